@@ -1,0 +1,67 @@
+"""The one gettext catalogue that serves the core and the window."""
+
+import gettext
+import io
+from collections.abc import Iterable
+from enum import StrEnum
+from functools import cache
+
+import polib
+
+from tractiondiag_resources import FOLDER
+
+
+class Language(StrEnum):
+    ENGLISH = "en"
+    CHINESE = "zh"
+
+
+_language = Language.ENGLISH
+
+
+def set_language(language: Language) -> None:
+    global _language
+    _language = language
+
+
+def current_language() -> Language:
+    return _language
+
+
+@cache
+def _catalogue(language: Language) -> gettext.NullTranslations:
+    if language is Language.ENGLISH:
+        return gettext.NullTranslations()
+    # Compiled on first use, so that no generated file can fall behind its source.
+    source = polib.pofile(str(FOLDER / "locale" / f"{language}.po"))
+    return gettext.GNUTranslations(io.BytesIO(source.to_binary()))
+
+
+def _(message: str) -> str:
+    return _catalogue(_language).gettext(message) if message else ""
+
+
+def ngettext(singular: str, plural: str, count: int) -> str:
+    return _catalogue(_language).ngettext(singular, plural, count)
+
+
+def N_(message: str) -> str:
+    """Mark text in a table for the catalogue; `_` translates it where it is shown."""
+    return message
+
+
+def listed(items: Iterable[str], at_most: int | None = None) -> str:
+    """Join names as a sentence does: "a, b and c", or "a, b and 5 more"."""
+    names = list(items)
+    comma = "、" if _language is Language.CHINESE else ", "
+    if at_most is not None and len(names) > at_most:
+        shown = comma.join(names[:at_most])
+        return _("{names} and {count} more").format(names=shown, count=len(names) - at_most)
+    if len(names) < 2:
+        return "".join(names)
+    return _("{names} and {last}").format(names=comma.join(names[:-1]), last=names[-1])
+
+
+def sentences(parts: Iterable[str]) -> str:
+    """Join whole sentences, leaving out empty ones. Chinese puts no space between them."""
+    return ("" if _language is Language.CHINESE else " ").join(filter(None, parts))

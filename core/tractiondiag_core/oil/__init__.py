@@ -1,0 +1,1 @@
+"""Transformer oil: samples, limits and their diagnosis."""

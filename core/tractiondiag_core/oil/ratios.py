@@ -1,0 +1,88 @@
+"""The gas ratio methods: IEC 60599, Rogers, and the three-ratio code of DL/T 722."""
+
+import math
+from bisect import bisect_right
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from tractiondiag_core.numbers import tidy
+
+
+def ratio(top: float, bottom: float) -> float:
+    """x/0 is very large, and 0/0 is NaN, which meets no condition. Neither is 0."""
+    if bottom:
+        return tidy(top / bottom)
+    return math.inf if top else math.nan
+
+
+class Ratios(NamedTuple):
+    c2h2_c2h4: float
+    ch4_h2: float
+    c2h4_c2h6: float
+
+
+RATIO_GASES = (("c2h2", "c2h4"), ("ch4", "h2"), ("c2h4", "c2h6"))
+
+
+def ratios_of(gases: Mapping[str, float]) -> Ratios:
+    return Ratios(*[ratio(gases[top], gases[bottom]) for top, bottom in RATIO_GASES])
+
+
+def iec_60599(ratios: Ratios) -> str | None:
+    """The fault's code, "D1/D2" where those two rows overlap, or `None` where no row fits."""
+    a, m, e = ratios
+    rows = (
+        ("PD", m < 0.1 and e < 0.2),
+        ("D1", a > 1 and 0.1 <= m <= 0.5 and e > 1),
+        ("D2", 0.6 <= a <= 2.5 and 0.1 <= m <= 1 and e > 2),
+        ("T1", m > 1 and e < 1),
+        ("T2", a < 0.1 and m > 1 and 1 <= e <= 4),
+        ("T3", a < 0.2 and m > 1 and e > 4),
+    )
+    return "/".join([code for code, fits in rows if fits]) or None
+
+
+def rogers(ratios: Ratios) -> str | None:
+    """The fault's code, "normal" for Rogers' own normal case, or `None` where no row fits."""
+    a, m, e = ratios
+    rows = (
+        ("normal", a < 0.1 and 0.1 <= m <= 1 and e < 1),
+        ("PD", a < 0.1 and m < 0.1 and e < 1),
+        ("D2", 0.1 <= a <= 3 and 0.1 <= m <= 1 and e > 3),
+        ("T1", a < 0.1 and 0.1 <= m <= 1 and 1 <= e <= 3),
+        ("T2", a < 0.1 and m > 1 and 1 <= e <= 3),
+        ("T3", a < 0.1 and m > 1 and e > 3),
+    )
+    return next((code for code, fits in rows if fits), None)
+
+
+_BAND_EDGES = (0.1, 1, 3)
+_DIGITS_BY_BAND = ("0112", "1022", "0012")
+
+OLDER_EDITION_CODE = "001"  # low-temperature overheating before the 2014 edition made it 000
+_FAULTS_BY_CODE = {
+    "000": "T1",
+    OLDER_EDITION_CODE: "T1",
+    "020": "T1",
+    "021": "T2",
+    "010": "PD",
+    **{f"0{middle}2": "T3" for middle in "012"},
+    **{
+        f"{first}{middle}{last}": discharge + ("+T" if middle == "2" else "")
+        for first, discharge in (("1", "D2"), ("2", "D1"))
+        for middle in "012"
+        for last in "012"
+    },
+}
+
+
+def three_ratio_code(ratios: Ratios) -> str | None:
+    if any(map(math.isnan, ratios)):
+        return None
+    bands = [bisect_right(_BAND_EDGES, value) for value in ratios]
+    return "".join([digits[band] for digits, band in zip(_DIGITS_BY_BAND, bands, strict=True)])
+
+
+def three_ratio(ratios: Ratios) -> str | None:
+    """The fault's code, with "+T" for a discharge with overheating, or `None` for a code without meaning."""
+    return _FAULTS_BY_CODE.get(three_ratio_code(ratios) or "")

@@ -1,0 +1,5 @@
+"""Data that ships with the program: limit sets, the gas model, translations and the icon."""
+
+from pathlib import Path
+
+FOLDER = Path(__file__).parent
