@@ -14,6 +14,10 @@ class Unit:
     factor: float = 1.0
     per_mass: bool = False
 
+    @property
+    def label(self) -> str:
+        return self.symbol or _("fraction")
+
     def to_stored(self, fluid: Fluid | None) -> float:
         """What a value in this unit is multiplied by to give the stored unit."""
         if not self.per_mass:
@@ -53,9 +57,9 @@ class Indicator:
     def label(self) -> str:
         return f"{_(self.name)} {self.formula}".rstrip()
 
-    @property
-    def short_label(self) -> str:
-        return self.formula or _(self.name)
+
+def _names(between_bars: str) -> tuple[str, ...]:
+    return tuple(between_bars.split("|"))
 
 
 def _gas(
@@ -80,7 +84,11 @@ _TABLE = (
         (KV,),
         unlikely_above=100,
         impossible_above=200,
-        aliases=("breakdown voltage", "bv", "bdv", "击穿电压", "耐压"),
+        aliases=_names(
+            "breakdown voltage|breakdown|bv|bdv|dielectric strength|dielectric breakdown|"
+            "dielectric breakdown voltage|dielectric rigidity|击穿电压|平均击穿电压|击穿电压平均值|"
+            "耐压|油耐压|介电强度|绝缘强度"
+        ),
         is_minimum=True,
     ),
     Indicator(
@@ -90,7 +98,7 @@ _TABLE = (
         (MG_PER_L, MG_PER_KG),
         unlikely_above=3000,
         impossible_above=1_000_000,
-        aliases=("moisture", "water", "水分", "微水"),
+        aliases=_names("moisture|water|h2o|水分|水份|微水|微量水分|含水量|含水|水含量"),
     ),
     Indicator(
         "acid_mg_koh_g",
@@ -99,16 +107,25 @@ _TABLE = (
         (MG_KOH_PER_G,),
         unlikely_above=3,
         impossible_above=250,
-        aliases=("acid value", "acidity", "酸值"),
+        aliases=_names(
+            "acid|acidity|total acidity|acid number|acid no|acidnum|total acid number|"
+            "tan mgKOH/g|neutralization number|neutralisation number|neutralization value|"
+            "neutralisation value|酸值|酸价|酸度"
+        ),
     ),
     Indicator(
         "tan_delta",
         N_("tan δ at 90 °C"),
         N_("The dielectric loss factor at 90 °C. Contamination and ageing raise it. 0.5 % is 0.005."),
         (FRACTION, PERCENT),
-        unlikely_above=1,
+        unlikely_above=0.2,  # most often a percentage typed as a fraction
         impossible_above=100,
-        aliases=("tan delta", "tan δ", "介损", "介质损耗因数"),
+        aliases=_names(
+            "tan delta|tan δ|tan d|tg δ|tg delta|ddf|dissipation factor|"
+            "dielectric dissipation factor|dielectric loss|dielectric loss factor|loss factor|"
+            "loss tangent|介损|油介损|油介损耗|介损因数|介质损耗|介质损耗因数|介质损耗因素|"
+            "介质损耗角正切|介质损失角正切"
+        ),
     ),
     _gas(
         "h2",
@@ -123,18 +140,24 @@ _TABLE = (
         N_("Acetylene"),
         "C₂H₂",
         N_("Forms only in sparks, arcs and the hottest spots. Even a little matters."),
-        ("acetylene", "乙炔"),
+        ("acetylene", "acethylene", "ethyne", "乙炔"),
     ),
     _gas(
         "total_hydrocarbons",
         N_("Total hydrocarbons"),
         "",
         N_("Methane, ethane, ethylene and acetylene together. Left empty, it is summed from those four."),
-        ("total hydrocarbons", "总烃"),
+        _names("total hydrocarbon|total hc|thc|总烃|烃总量|ΣCH|ΣCxHy|C1+C2|ΣC1+C2"),
     ),
     _gas("ch4", N_("Methane"), "CH₄", N_("Formed by mild overheating."), ("methane", "甲烷")),
     _gas("c2h6", N_("Ethane"), "C₂H₆", N_("Formed by overheating below about 300 °C."), ("ethane", "乙烷")),
-    _gas("c2h4", N_("Ethylene"), "C₂H₄", N_("Formed by hot spots above about 300 °C."), ("ethylene", "乙烯")),
+    _gas(
+        "c2h4",
+        N_("Ethylene"),
+        "C₂H₄",
+        N_("Formed by hot spots above about 300 °C."),
+        ("ethylene", "ethene", "乙烯"),
+    ),
     _gas(
         "co",
         N_("Carbon monoxide"),
@@ -151,13 +174,19 @@ _TABLE = (
         ("carbon dioxide", "二氧化碳"),
         detection_limit=10,
     ),
-    _gas("o2", N_("Oxygen"), "O₂", N_("From the air. It is recorded and has no limit."), ("oxygen", "氧气")),
+    _gas(
+        "o2",
+        N_("Oxygen"),
+        "O₂",
+        N_("From the air. It is recorded and has no limit."),
+        ("oxygen", "oxigen", "氧气", "氧"),
+    ),
     _gas(
         "n2",
         N_("Nitrogen"),
         "N₂",
         N_("From the air or the gas blanket. It is recorded and has no limit."),
-        ("nitrogen", "氮气"),
+        ("nitrogen", "氮气", "氮"),
         unlikely_above=300_000,
     ),
 )

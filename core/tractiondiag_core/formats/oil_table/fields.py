@@ -1,0 +1,119 @@
+"""The columns that are not measurements: what they are called, and how their cells are read."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from tractiondiag_core.errors import BadValue
+from tractiondiag_core.formats.grid import Cell, cell_text
+from tractiondiag_core.i18n import N_, _, listed
+from tractiondiag_core.oil.fluids import Fluid
+from tractiondiag_core.oil.indicators import INDICATORS
+
+IGNORE = "ignore"
+
+_PUNCTUATION = re.compile(r"[^\w%‰?]|[_º]")
+_FORMULA_GUARD = re.compile(r"^'(?=[=+\-@])")
+_FLUID_NAMES = {
+    Fluid.MINERAL: r"mineral|naphthenic|paraffinic|矿物|矿|环烷基|(?:db|克拉玛依)?(?:10|25|45)号?",
+    Fluid.SILICONE: r"silicone?|pdms|有机硅|(?:二?甲基)?硅",
+    Fluid.SYNTHETIC_ESTER: r"synth(?:etic)?ester|midel7131|合成[酯脂]|酯油",
+    Fluid.NATURAL_ESTER: r"naturalester|vegetable|(?:envirotemp)?fr3|biotemp|天然[酯脂]|植物",
+}
+_FLUID_PATTERNS = {
+    fluid: re.compile(rf"(?:(?:{names})(?:insulating|transformer|oil|fluid|liquid|绝缘|变压器|油)*)+")
+    for fluid, names in _FLUID_NAMES.items()
+}
+
+
+def squashed(text: str) -> str:
+    """Text without the case, width, spacing and punctuation in which spellings of one name differ."""
+    return _PUNCTUATION.sub("", unicodedata.normalize("NFKC", text.replace("º", "")).casefold())
+
+
+def read_text(cell: Cell) -> str:
+    """Drops the apostrophe that keeps a spreadsheet from taking text for a formula."""
+    return _FORMULA_GUARD.sub("", cell_text(cell))
+
+
+def read_fluid(cell: Cell) -> Fluid:
+    text = cell_text(cell)
+    for fluid, pattern in _FLUID_PATTERNS.items():
+        if not text.isdigit() and pattern.fullmatch(squashed(text)):
+            return fluid
+    message = _("“{text}” is not a known fluid. The fluids are {fluids}.")
+    raise BadValue(message.format(text=text, fluids=listed(fluid.label for fluid in Fluid)))
+
+
+@dataclass(frozen=True)
+class TextField:
+    key: str  # the attribute of `Sample` that it fills
+    name: str
+    aliases: tuple[str, ...]  # headers between bars; of two columns, the one in an earlier group is read
+    read: Callable[[Cell], object] = read_text
+
+
+_TABLE = (
+    TextField(
+        "unit",
+        N_("Serial number"),
+        (
+            "serial|serial no|serial nr|serial num|serial number|s/n|transformer serial|"
+            "transformer serial no|transformer serial number|出厂编号|出厂序号|出厂号|序列号|产品编号",
+            "unit|unit id|unit no|unit number|transformer|transformer id|transformer no|transformer number|"
+            "变压器|变压器编号|变压器号|牵引变压器编号|主变编号|主变压器编号",
+            "equipment|equipment id|equipment no|equipment number|equipnum|asset|asset id|asset no|"
+            "asset number|设备编号|设备号|设备编码",
+            "unit name|transformer name|equipment name|设备|设备名称|变压器名称",
+        ),
+    ),
+    TextField(
+        "date",
+        N_("Sampling date"),
+        (
+            "sample date|sampling date|date sampled|sampled|sampled on|date of sampling|date of sample|"
+            "collection date|取样日期|采样日期|采集日期|取油日期",
+            "date|date time|timestamp|日期|日期时间|取样时间|采样时间|采集时间",
+            "test date|date tested|date of test|analysis date|lab test date|试验日期|化验日期|检测日期|"
+            "测试日期|分析日期|检验日期",
+            "试验时间|化验时间|检测时间|分析时间",
+            "report date|报告日期",
+            "time|时间",
+        ),
+    ),
+    TextField(
+        "fluid",
+        N_("Fluid"),
+        (
+            "fluid|fluid type|oil type|type of oil|insulating fluid|insulating liquid|liquid|liquid type|"
+            "油品|油种|油类|油品类型|油品种类|油品名称|油类型|绝缘油类型|绝缘油种类|绝缘液|绝缘介质",
+            "oil|insulating oil|绝缘油|油号|油牌号",
+        ),
+        read_fluid,
+    ),
+    TextField(
+        "tester",
+        N_("Tester"),
+        (
+            "tester|tested by|analyst|化验员|化验人|试验员|试验人|试验人员|检测人|检测员|检测人员|分析人",
+            "technician|operator|chemist",
+        ),
+    ),
+)
+
+TEXT_FIELDS = {field.key: field for field in _TABLE}
+
+_BOOKKEEPING = (
+    "no|nr|row|index|id|item|parameter|sample|sample no|sample id|sample number|report no|report number|"
+    "remark|remarks|note|notes|comment|comments|reviewer|reviewed by|approver|approved by|"
+    "序号|编号|项目|试验项目|检测项目|样品编号|报告编号|试验报告编号|备注|审核|审核人|批准|批准人|结论|"
+    "verdict|gas_verdict|fault_type|finding|next_step|retest_date|limit_set"  # our own CSV report
+)
+BOOKKEEPING = frozenset(map(squashed, _BOOKKEEPING.split("|")))
+
+
+def field_labels() -> dict[str, str]:
+    """Everything that a column can be read as, by key."""
+    texts = {key: _(field.name) for key, field in TEXT_FIELDS.items()}
+    return texts | {key: indicator.label for key, indicator in INDICATORS.items()}

@@ -1,0 +1,129 @@
+"""Putting a block's columns together into samples."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import compress
+from typing import Any
+
+from tractiondiag_core.formats.oil_table.blocks import Block, Series
+from tractiondiag_core.formats.oil_table.cells import Refusal, ResultReader, read_field
+from tractiondiag_core.formats.oil_table.fields import TEXT_FIELDS, field_labels
+from tractiondiag_core.formats.oil_table.options import ReadingOptions
+from tractiondiag_core.formats.oil_table.problems import ProblemList
+from tractiondiag_core.formats.oil_table.table import Problem
+from tractiondiag_core.i18n import _, listed
+from tractiondiag_core.oil.fluids import Fluid
+from tractiondiag_core.oil.indicators import INDICATORS
+from tractiondiag_core.oil.readings import is_no_result
+from tractiondiag_core.oil.sample import Sample
+from tractiondiag_core.progress import Progress, part, tracked
+
+Outcomes = list[tuple[Series, list[Any]]]
+"""Each column with what its cells gave."""
+
+
+@dataclass
+class Harvest:
+    problems: ProblemList
+    samples: list[Sample] = field(default_factory=list)
+    numbers: list[int] = field(default_factory=list)
+    skipped: int = 0
+
+
+def read_block(block: Block, options: ReadingOptions, harvest: Harvest, progress: Progress) -> None:
+    clashes = list(_clashes(block))
+    for clash in clashes:
+        harvest.problems.add(clash)
+    texts = _read_texts(block, options, part(progress, 0, 0.1))
+    results = _read_results(block, _fluids(block, texts, options), options, part(progress, 0.1, 0.7))
+    refused = _refused_rows(texts + results)
+    rows = zip(_by_row(block, results), _by_row(block, texts), _unread_columns(block), strict=True)
+    for index in tracked(range(len(block.numbers)), part(progress, 0.7, 1), every=2000):
+        readings, details, unread = next(rows)
+        if block.numbers[index] in block.overlong:
+            harvest.problems.add_row(_overlong(block.numbers[index]), block.numbers[index])
+        elif not readings:
+            harvest.skipped += 1
+        elif index in refused:
+            for series, refusal in _refusals(texts + results, index):
+                harvest.problems.add_cell(refusal, block, series, index)
+        elif not clashes:
+            details.setdefault("fluid", options.fluid)
+            harvest.samples.append(Sample(readings, unread_columns=unread, **details))
+            harvest.numbers.append(block.numbers[index])
+
+
+def _clashes(block: Block) -> Iterator[Problem]:
+    message = _("Columns {headers} all hold {field}. Choose which to read, and ignore the rest.")
+    for key, label in field_labels().items():
+        headers = [f"“{series.header}”" for series in block.series if series.meaning.key == key]
+        if len(headers) > 1:
+            yield Problem(message.format(headers=listed(headers), field=label), "column")
+
+
+def _overlong(number: int) -> str:
+    message = _(
+        "Row {row} has more cells than the header, so its values may stand in the wrong columns. "
+        "Look for a stray separator or a decimal comma."
+    )
+    return message.format(row=number)
+
+
+def _read_texts(block: Block, options: ReadingOptions, progress: Progress) -> Outcomes:
+    columns = [(series, key) for series in block.series if (key := series.meaning.key or "") in TEXT_FIELDS]
+    return [
+        (series, read_field(key, series.cells, options, _step(progress, done, len(columns))))
+        for done, (series, key) in enumerate(columns)
+    ]
+
+
+def _read_results(
+    block: Block, fluids: Sequence[Fluid | None], options: ReadingOptions, progress: Progress
+) -> Outcomes:
+    columns = [series for series in block.series if series.meaning.key in INDICATORS]
+    readers = [ResultReader(series, block.sheet, options) for series in columns]
+    return [
+        (columns[done], reader.read_all(fluids, _step(progress, done, len(columns))))
+        for done, reader in enumerate(readers)
+    ]
+
+
+def _step(progress: Progress, done: int, steps: int) -> Progress:
+    return part(progress, done / steps, (done + 1) / steps)
+
+
+def _fluids(block: Block, texts: Outcomes, options: ReadingOptions) -> list[Fluid | None]:
+    stated = next((values for series, values in texts if series.meaning.key == "fluid"), None)
+    if stated is None:
+        return [options.fluid] * len(block.numbers)
+    # A row with a bad fluid is left out anyway; any fluid lets its other cells be checked.
+    return [Fluid.MINERAL if isinstance(fluid, Refusal) else fluid or options.fluid for fluid in stated]
+
+
+def _refused_rows(outcomes: Outcomes) -> set[int]:
+    troubled = (values for _series, values in outcomes if Refusal in map(type, values))
+    return {index for values in troubled for index, value in enumerate(values) if isinstance(value, Refusal)}
+
+
+def _refusals(outcomes: Outcomes, index: int) -> list[tuple[Series, Refusal]]:
+    return [(series, values[index]) for series, values in outcomes if isinstance(values[index], Refusal)]
+
+
+def _by_row(block: Block, outcomes: Outcomes) -> Iterator[dict[str, Any]]:
+    """Each row's values by key, without those that are empty."""
+    keys = [series.meaning.key or "" for series, _values in outcomes]
+    rows = zip(*(values for _series, values in outcomes), strict=True) if keys else [()] * len(block.numbers)
+    return (dict(compress(zip(keys, row, strict=True), row)) for row in rows)
+
+
+def _unread_columns(block: Block) -> Iterator[tuple[str, ...]]:
+    unread = [series for series in block.series if series.meaning.key is None]
+    headers = [series.header for series in unread]
+    has_content = [_has_content(series) for series in unread]
+    rows = zip(*has_content, strict=True) if unread else [()] * len(block.numbers)
+    return (tuple(compress(headers, row)) for row in rows)
+
+
+def _has_content(series: Series) -> list[bool]:
+    blanks = {cell for cell in set(series.cells) if isinstance(cell, str) and is_no_result(cell)}
+    return [cell not in blanks for cell in series.cells]

@@ -1,0 +1,39 @@
+"""What reading a table gives."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from tractiondiag_core.oil.sample import Sample
+
+Remedy = Literal["unit", "column", "dates", "decimal", "dash", "fluid", "sheet"]
+DateOrder = Literal["dmy", "mdy"]
+
+
+@dataclass(frozen=True)
+class Column:
+    header: str  # unique within the table
+    letter: str  # the row's number where samples stand in columns
+    key: str | None  # None: not understood
+    unit: str | None  # a `Unit.key`; None where it is unstated, or the column is no indicator
+    examples: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Problem:
+    message: str
+    remedy: Remedy | None = None  # the option that settles it; None where the file must be corrected
+    key: str | None = None  # the indicator whose unit is asked for
+    row: int | None = None  # of a bad cell, counted as `OilTable.row_numbers` are
+
+
+@dataclass(frozen=True)
+class OilTable:
+    sheet_names: tuple[str, ...]  # those that hold tests; a text file's one sheet is named ""
+    columns: tuple[Column, ...]
+    samples: list[Sample]  # the rows that no problem touches
+    row_numbers: list[int]  # from 1; column numbers where samples stand in columns
+    problems: tuple[Problem, ...]
+    skipped_rows: int  # rows of the table that hold no test
+    date_order: DateOrder | None
+    layout_key: str
+    samples_in_columns: bool = False
