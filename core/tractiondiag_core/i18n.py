@@ -16,6 +16,8 @@ class Language(StrEnum):
     CHINESE = "zh"
 
 
+LANGUAGE_NAMES = {Language.ENGLISH: "English", Language.CHINESE: "中文"}
+
 _language = Language.ENGLISH
 
 
@@ -65,3 +67,14 @@ def listed(items: Iterable[str], at_most: int | None = None) -> str:
 def sentences(parts: Iterable[str]) -> str:
     """Join whole sentences, leaving out empty ones. Chinese puts no space between them."""
     return ("" if _language is Language.CHINESE else " ").join(filter(None, parts))
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def clauses(parts: Iterable[str]) -> str:
+    """One sentence from clauses, or nothing from none."""
+    semicolon, stop = "；。" if _language is Language.CHINESE else ("; ", ".")
+    text = semicolon.join(parts)
+    return text and capitalised(text) + stop

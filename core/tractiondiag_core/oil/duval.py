@@ -1,4 +1,4 @@
-"""Duval's triangles and pentagons. Each is defined once, and both its drawing and its verdict follow from that."""
+"""Duval's triangles and pentagons. One definition of each gives both its drawing and its zones."""
 
 import math
 from collections.abc import Mapping

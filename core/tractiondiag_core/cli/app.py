@@ -1,0 +1,44 @@
+"""`tractiondiag-cli`: the commands, and how bad input ends them."""
+
+import io
+import sys
+from typing import Annotated
+
+import typer
+
+from tractiondiag_core import __version__
+from tractiondiag_core.cli import oil
+from tractiondiag_core.errors import UserError
+
+BAD_INPUT = 2
+
+app = typer.Typer(
+    add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False
+)
+app.command("oil")(oil.oil)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"TractionDiag {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Diagnose the traction equipment of high-speed trains."""
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")  # a pipe on Windows has a legacy code page
+    try:
+        app(prog_name="tractiondiag-cli")
+    except UserError as error:
+        print(error, file=sys.stderr)
+        sys.exit(BAD_INPUT)

@@ -1,0 +1,53 @@
+"""What every diagnosing command offers: a table or JSON, and reports."""
+
+import sys
+import unicodedata
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+import typer
+
+from tractiondiag_core.i18n import Language
+from tractiondiag_core.reports.content import Letterhead
+from tractiondiag_core.workflows.exports import Export
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print only JSON.")]
+PdfPath = Annotated[Path | None, typer.Option("--pdf", metavar="OUT", help="Write the PDF report.")]
+CsvPath = Annotated[Path | None, typer.Option("--csv", metavar="OUT", help="Write the CSV report.")]
+LanguageChoice = Annotated[Language, typer.Option("--language", help="The language of messages and reports.")]
+Depot = Annotated[str, typer.Option("--depot", metavar="NAME", help="The depot's name, for the PDF's head.")]
+
+
+def write_reports(export: Export, pdf: Path | None, csv: Path | None, depot: str) -> None:
+    if pdf:
+        export.save_pdf(pdf, export.pdf(Letterhead(depot)))
+    if csv:
+        export.save_csv(csv)
+
+
+def print_json(value: object) -> None:
+    print(msgspec.json.encode(value).decode())
+
+
+def print_note(text: str) -> None:
+    print(text, file=sys.stderr)
+
+
+def print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    lines = [[_printable(cell) for cell in row] for row in (header, *rows)]
+    widths = [max(_columns_taken(line[index]) for line in lines) for index in range(len(header) - 1)]
+    for *cells, last in lines:
+        padded = (
+            cell + " " * (width - _columns_taken(cell)) for cell, width in zip(cells, widths, strict=True)
+        )
+        print(*padded, last, sep="  ")
+
+
+def _printable(text: str) -> str:
+    return text if text.isprintable() else "".join(char if char.isprintable() else " " for char in text)
+
+
+def _columns_taken(text: str) -> int:
+    return len(text) if text.isascii() else sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in text)

@@ -1,0 +1,40 @@
+"""Writing files so that a failure never leaves half of one, and naming them after users' text."""
+
+import os
+import re
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from tractiondiag_core.errors import FileError
+from tractiondiag_core.i18n import _
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a temporary name beside `path`, and rename it over `path` once the block has succeeded."""
+    temporary = path.parent / f".{uuid.uuid4().hex}.part"
+    try:
+        yield temporary
+        with temporary.open("rb+") as written:
+            os.fsync(written.fileno())
+        temporary.replace(path)
+    except PermissionError as error:
+        reason = _("It cannot be written. Close it in any other program, or choose another folder.")
+        raise FileError(path, reason) from error
+    except OSError as error:
+        raise FileError(path, _("It cannot be written: {reason}.").format(reason=error.strerror)) from error
+    finally:
+        with suppress(OSError):
+            temporary.unlink()
+
+
+def write_file(path: Path, content: bytes) -> None:
+    with replacing(path) as temporary:
+        temporary.write_bytes(content)
+
+
+def file_name(*parts: str) -> str:
+    """A name that every file system accepts, whatever the parts hold."""
+    return re.sub(r"[^\w-]+", "_", "_".join(filter(None, parts))).strip("_")[:80]

@@ -1,0 +1,94 @@
+"""From samples to diagnoses: levels first, and a fault type only where a level is raised."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from tractiondiag_core import __version__
+from tractiondiag_core.findings import RAISED, Verdict, worst
+from tractiondiag_core.oil.advice import next_steps, retest_days
+from tractiondiag_core.oil.checks import Check, check_sample
+from tractiondiag_core.oil.diagnosis import Basis, OilDiagnosis
+from tractiondiag_core.oil.fault_estimate import FaultEstimate
+from tractiondiag_core.oil.fluids import Fluid
+from tractiondiag_core.oil.gas_model import estimate_faults, held_out_accuracy, model_name
+from tractiondiag_core.oil.hydrocarbons import Total, total_of
+from tractiondiag_core.oil.indicators import FAULT_GASES, KEY_GASES, QUALITY, TOTAL
+from tractiondiag_core.oil.limits import LimitSet
+from tractiondiag_core.oil.methods import Method, Outcome, Remark, amount, apply_methods
+from tractiondiag_core.oil.paper_ratio import paper_ratio
+from tractiondiag_core.oil.sample import Sample
+from tractiondiag_core.progress import Progress, unwatched
+
+_BATCH = 500  # large enough for the gas model's arrays, small enough to cancel at once
+
+
+def diagnose(sample: Sample, limit_set: LimitSet) -> OilDiagnosis:
+    return diagnose_all([sample], limit_set)[0]
+
+
+def diagnose_all(
+    samples: Sequence[Sample], limit_set: LimitSet, progress: Progress = unwatched
+) -> list[OilDiagnosis]:
+    basis = Basis(__version__, limit_set.name, limit_set.version, model_name(), held_out_accuracy())
+    diagnoses: list[OilDiagnosis] = []
+    for start in range(0, len(samples), _BATCH):
+        progress(start / len(samples))
+        batch = samples[start : start + _BATCH]
+        totals = [total_of(sample.readings) for sample in batch]
+        estimates = estimate_faults(list(map(_model_input, batch, totals)))
+        diagnoses += (
+            _diagnosis(sample, total, estimate, limit_set, basis)
+            for sample, total, estimate in zip(batch, totals, estimates, strict=True)
+        )
+    return diagnoses
+
+
+def _model_input(sample: Sample, total: Total) -> dict[str, float]:
+    if sample.fluid is not Fluid.MINERAL:
+        return {}  # the model has seen no other fluid
+    readings = sample.readings if total.reading is None else {**sample.readings, TOTAL: total.reading}
+    return {key: amount(key, readings[key]) for key in FAULT_GASES if key in readings}
+
+
+def _diagnosis(
+    sample: Sample, total: Total, estimate: FaultEstimate | None, limit_set: LimitSet, basis: Basis
+) -> OilDiagnosis:
+    checks = check_sample(sample, total, limit_set)
+    verdict = _verdict(checks.values())
+    raised = [key for key in FAULT_GASES if key in checks and checks[key].verdict in RAISED]
+    methods = apply_methods(sample)
+    steps = next_steps(sample, checks, total)
+    return OilDiagnosis(
+        sample=sample,
+        basis=basis,
+        verdict=verdict,
+        gas_verdict=_verdict(check for key, check in checks.items() if key not in QUALITY),
+        checks=checks,
+        total=total,
+        fault_gases_raised=bool(raised),
+        fault=_named_fault(raised, estimate, methods),
+        estimate=estimate,
+        methods=methods,
+        paper=paper_ratio(sample),
+        steps=steps,
+        retest_days=retest_days(verdict, steps, limit_set.retest_days),
+    )
+
+
+def _verdict(checks: Iterable[Check]) -> Verdict:
+    """The key gases always count. Anything else counts once it is tested and has a limit."""
+    return worst(
+        [check.verdict for check in checks if check.key in KEY_GASES or (check.reading and check.limit)]
+    )
+
+
+def _named_fault(
+    raised: Sequence[str], estimate: FaultEstimate | None, methods: Mapping[Method, Outcome]
+) -> str | None:
+    if not raised:
+        return None
+    if estimate is not None:
+        return estimate.likeliest
+    triangle = methods[Method.TRIANGLE]
+    # The triangle does not look at hydrogen, so it cannot explain hydrogen alone.
+    is_explained = triangle.remark is Remark.NONE and raised != ["h2"]
+    return triangle.fault if is_explained and triangle.fault != "DT" else None

@@ -1,0 +1,55 @@
+"""The diagnosis of one oil test: a frozen value of codes and numbers, which every output only shows."""
+
+import datetime
+
+from msgspec import Struct
+
+from tractiondiag_core.findings import Verdict
+from tractiondiag_core.oil.advice import Step
+from tractiondiag_core.oil.checks import Check
+from tractiondiag_core.oil.fault_estimate import FaultEstimate, HeldOutAccuracy
+from tractiondiag_core.oil.hydrocarbons import Total
+from tractiondiag_core.oil.indicators import HYDROCARBONS, TOTAL
+from tractiondiag_core.oil.limits import LimitSet
+from tractiondiag_core.oil.methods import Method, Outcome
+from tractiondiag_core.oil.paper_ratio import PaperRatio
+from tractiondiag_core.oil.sample import Sample
+
+
+class Basis(Struct, frozen=True):
+    """What a diagnosis was made with."""
+
+    program_version: str
+    limit_set: str
+    limit_set_version: int
+    gas_model: str
+    gas_model_accuracy: HeldOutAccuracy
+
+    def is_of(self, limit_set: LimitSet) -> bool:
+        return (self.limit_set, self.limit_set_version) == (limit_set.name, limit_set.version)
+
+
+class OilDiagnosis(Struct, frozen=True, gc=False):
+    sample: Sample
+    basis: Basis
+    verdict: Verdict
+    gas_verdict: Verdict
+    checks: dict[str, Check]
+    total: Total
+    fault_gases_raised: bool  # without this, no fault type is named and no method's zone means anything
+    fault: str | None
+    estimate: FaultEstimate | None
+    methods: dict[Method, Outcome]
+    paper: PaperRatio | None
+    steps: tuple[Step, ...]
+    retest_days: int
+
+    @property
+    def retest_date(self) -> datetime.date | None:
+        return self.sample.date and self.sample.date + datetime.timedelta(days=self.retest_days)
+
+    def keys_at(self, verdict: Verdict) -> list[str]:
+        return [key for key, check in self.checks.items() if check.verdict is verdict]
+
+    def is_judged_in_total(self, key: str) -> bool:
+        return key in HYDROCARBONS and self.checks[TOTAL].verdict is not Verdict.NOT_JUDGED

@@ -1,0 +1,122 @@
+"""A diagnosis in plain words, in the current language."""
+
+from collections.abc import Iterable
+
+from tractiondiag_core.findings import Verdict
+from tractiondiag_core.i18n import N_, _, capitalised, clauses, listed, ngettext, sentences
+from tractiondiag_core.oil.advice import Step
+from tractiondiag_core.oil.diagnosis import OilDiagnosis
+from tractiondiag_core.oil.fault_types import fault_name
+from tractiondiag_core.oil.indicators import INDICATORS, KEY_GASES
+
+_STEPS = {
+    Step.RESAMPLE_NOW: N_("Tell the engineer today and take a new sample to confirm the gases."),
+    Step.RESAMPLE: N_("Take a new sample to confirm the gases, and refer both results to the engineer."),
+    Step.DRY_OIL: N_(
+        "Confirm with a new sample, then filter and dry the oil and check the breather and seals."
+    ),
+    Step.RENEW_OIL: N_(
+        "Confirm with a new sample, then have the engineer decide on reclaiming or changing the oil."
+    ),
+    Step.WATCH_CLOSELY: N_(
+        "Keep in service, tell the engineer, and see at the retest whether the gases rise."
+    ),
+    Step.WATCH_GASES: N_("Keep in service, and see at the retest whether the gases rise."),
+    Step.WATCH_QUALITY: N_("Check the breather and seals, and plan oil treatment if the retest is worse."),
+    Step.TEST_FIVE_GASES: N_("Have methane, ethane and ethylene measured too."),
+    Step.NAME_FLUID: N_("Take the fluid from the nameplate and enter it."),
+    Step.COMPLETE_TEST: N_("Have hydrogen, acetylene and total hydrocarbons measured."),
+    Step.MEASURE_FINER: N_("Ask the laboratory for a measured value where it gave only a bound."),
+    Step.CHECK_TOTAL: N_("Check total hydrocarbons against the laboratory's sheet."),
+    Step.ROUTINE: N_("No action is needed."),
+}
+
+
+def names(keys: Iterable[str]) -> str:
+    """Indicators as they stand inside a sentence."""
+    return listed(name[0].lower() + name[1:] for name in (_(INDICATORS[key].name) for key in keys))
+
+
+def finding(diagnosis: OilDiagnosis) -> str:
+    """The one sentence. A Normal one also names everything that it does not cover."""
+    if diagnosis.verdict is Verdict.NORMAL:
+        return clauses([_("the oil is within its limits"), *_gap_clauses(diagnosis)])
+    if diagnosis.verdict is Verdict.NOT_JUDGED:
+        return clauses(_obstacle_clauses(diagnosis))
+    return clauses(_concern_clauses(diagnosis))
+
+
+def gaps(diagnosis: OilDiagnosis) -> str:
+    """What was not tested, could not be judged or was not read."""
+    return clauses(_gap_clauses(diagnosis))
+
+
+def next_step(diagnosis: OilDiagnosis) -> str:
+    return sentences(_(_STEPS[step]) for step in diagnosis.steps)
+
+
+def advice(diagnosis: OilDiagnosis) -> str:
+    return sentences([next_step(diagnosis), clauses([retest(diagnosis)])])
+
+
+def retest(diagnosis: OilDiagnosis) -> str:
+    if diagnosis.retest_date:
+        return _("Retest by {date}").format(date=diagnosis.retest_date.isoformat())
+    days = diagnosis.retest_days
+    return ngettext("Retest within {days} day", "Retest within {days} days", days).format(days=days)
+
+
+def fault_title(code: str) -> str:
+    name = capitalised(fault_name(code))
+    return name if code == "normal" else _("{fault} ({code})").format(fault=name, code=code)
+
+
+def contradiction(diagnosis: OilDiagnosis) -> str:
+    total = diagnosis.total
+    if not total.is_contradictory:
+        return ""
+    return _(
+        "Total hydrocarbons are given as {stated} µL/L, but the gases add up to {summed}. "
+        "The larger is judged."
+    ).format(stated=total.stated, summed=total.summed)
+
+
+def _concern_clauses(diagnosis: OilDiagnosis) -> list[str]:
+    parts = []
+    if act := diagnosis.keys_at(Verdict.ACT):
+        parts.append(_("the limit is passed for {names}").format(names=names(act)))
+    if watch := diagnosis.keys_at(Verdict.WATCH):
+        parts.append(_("the watch level is passed for {names}").format(names=names(watch)))
+    if diagnosis.fault:
+        parts.append(_("the gases point to {fault}").format(fault=fault_name(diagnosis.fault)))
+    return parts
+
+
+def _obstacle_clauses(diagnosis: OilDiagnosis) -> list[str]:
+    if diagnosis.sample.fluid is None:
+        return [_("the fluid is not known, and the limits depend on it")]
+    parts = []
+    if missing := [key for key in KEY_GASES if diagnosis.checks[key].reading is None]:
+        parts.append(_("a verdict needs {names}").format(names=names(missing)))
+    return parts + _unjudged_clauses(diagnosis)
+
+
+def _unjudged_clauses(diagnosis: OilDiagnosis) -> list[str]:
+    checks = diagnosis.checks.values()
+    parts = []
+    if undecided := [check.key for check in checks if check.is_undecided]:
+        parts.append(_("the bound given for {names} is too coarse to judge").format(names=names(undecided)))
+    unlimited = [check.key for check in checks if check.reading and not check.limit]
+    if unlimited := [key for key in unlimited if not diagnosis.is_judged_in_total(key)]:
+        parts.append(_("no limit: {names}").format(names=names(unlimited)))
+    return parts
+
+
+def _gap_clauses(diagnosis: OilDiagnosis) -> list[str]:
+    parts = []
+    if untested := [key for key, check in diagnosis.checks.items() if check.reading is None]:
+        parts.append(_("not tested: {names}").format(names=names(untested)))
+    parts += _unjudged_clauses(diagnosis)
+    if unread := diagnosis.sample.unread_columns:
+        parts.append(_("columns not read: {names}").format(names=listed(unread, at_most=6)))
+    return parts

@@ -1,0 +1,59 @@
+"""Oil diagnoses for other programs: CSV that reads back in, and JSON."""
+
+from tractiondiag_core.oil import wording
+from tractiondiag_core.oil.diagnosis import OilDiagnosis
+from tractiondiag_core.oil.indicators import INDICATORS, TOTAL
+from tractiondiag_core.oil.methods import Remark
+from tractiondiag_core.oil.readings import Bound, Reading
+
+CSV_HEADER = (
+    *("unit", "date", "fluid", "tester"),
+    *INDICATORS,
+    *("verdict", "gas_verdict", "fault_type", "finding", "next_step", "retest_date", "limit_set"),
+)
+
+
+def csv_row(diagnosis: OilDiagnosis) -> tuple[object, ...]:
+    sample, basis = diagnosis.sample, diagnosis.basis
+    return (
+        *(sample.unit, sample.date, sample.fluid, sample.tester),
+        *map(sample.readings.get, INDICATORS),
+        *(diagnosis.verdict, diagnosis.gas_verdict, diagnosis.fault),
+        *(wording.finding(diagnosis), wording.next_step(diagnosis), diagnosis.retest_date),
+        f"{basis.limit_set} v{basis.limit_set_version}",
+    )
+
+
+def json_object(diagnosis: OilDiagnosis) -> dict[str, object]:
+    sample, estimate, total = diagnosis.sample, diagnosis.estimate, diagnosis.total
+    readings = {**sample.readings, TOTAL: total.stated or total.reading}
+    return {
+        "unit": sample.unit or None,
+        "date": sample.date,
+        "fluid": sample.fluid,
+        "values": {key: _json_value(readings.get(key)) for key in INDICATORS},
+        "verdict": diagnosis.verdict,
+        "gas_verdict": diagnosis.gas_verdict,
+        "indicators": {key: check.verdict for key, check in diagnosis.checks.items()},
+        "gas_fault": {
+            "named": diagnosis.fault,
+            "main_types": estimate and estimate.main_types,
+            "subtypes": estimate and estimate.subtypes,
+        },
+        "methods": {method.value: outcome.fault for method, outcome in diagnosis.methods.items()},
+        "unreliable_methods": [
+            m for m, outcome in diagnosis.methods.items() if outcome.remark is Remark.UNRELIABLE
+        ],
+        "co2_co": diagnosis.paper and diagnosis.paper.value,
+        "total_contradicts_gases": total.is_contradictory,
+        "finding": wording.finding(diagnosis),
+        "next_step": wording.next_step(diagnosis),
+        "retest_date": diagnosis.retest_date,
+        "retest_days": diagnosis.retest_days,
+    }
+
+
+def _json_value(reading: Reading | None) -> float | str | None:
+    if reading is None:
+        return None
+    return reading.value if reading.bound is Bound.EXACT else str(reading)

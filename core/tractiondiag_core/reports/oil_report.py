@@ -1,0 +1,57 @@
+"""The report on one oil test."""
+
+import hashlib
+
+import msgspec
+
+from tractiondiag_core.i18n import _
+from tractiondiag_core.oil import wording
+from tractiondiag_core.oil.diagnosis import Basis, OilDiagnosis
+from tractiondiag_core.oil.limits import limit_set_label
+from tractiondiag_core.reports.content import Banner, Report
+from tractiondiag_core.reports.oil_faults import fault_sections
+from tractiondiag_core.reports.oil_results import repair_section, results_section, sources_section
+
+
+def oil_report(diagnosis: OilDiagnosis) -> Report:
+    sample = diagnosis.sample
+    date = sample.date.isoformat() if sample.date else ""
+    sections = (
+        results_section(diagnosis),
+        sources_section(diagnosis),
+        *fault_sections(diagnosis),
+        repair_section(diagnosis),
+    )
+    return Report(
+        title=_("Transformer oil test report"),
+        number=report_number("OIL", diagnosis),
+        facts=(
+            (_("Serial number"), sample.unit),
+            (_("Sample date"), date),
+            (_("Fluid"), sample.fluid.label if sample.fluid else ""),
+        ),
+        banner=Banner(
+            diagnosis.verdict,
+            wording.finding(diagnosis),
+            wording.next_step(diagnosis),
+            wording.retest(diagnosis),
+        ),
+        sections=tuple(filter(None, sections)),
+        basis=basis_line(diagnosis.basis),
+        tester=sample.tester,
+    )
+
+
+def report_number(prefix: str, findings: object) -> str:
+    """The same findings always get the same number, on any laptop."""
+    digest = hashlib.sha256(msgspec.msgpack.encode(findings, order="deterministic")).hexdigest().upper()
+    return f"{prefix}-{digest[:4]}-{digest[4:8]}"
+
+
+def basis_line(basis: Basis) -> str:
+    return _("TractionDiag {program} · {limits}, version {version} · Gas model {model}").format(
+        program=basis.program_version,
+        limits=limit_set_label(basis.limit_set),
+        version=basis.limit_set_version,
+        model=basis.gas_model,
+    )

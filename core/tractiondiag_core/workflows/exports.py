@@ -1,0 +1,69 @@
+"""Turning a result into a PDF or a CSV file."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from tractiondiag_core.errors import FileError
+from tractiondiag_core.files import file_name, write_file
+from tractiondiag_core.i18n import _
+from tractiondiag_core.oil.diagnosis import OilDiagnosis
+from tractiondiag_core.progress import Progress, tracked, unwatched
+from tractiondiag_core.reports import oil_data
+from tractiondiag_core.reports.content import Letterhead, Report
+from tractiondiag_core.reports.oil_file_report import oil_file_report
+from tractiondiag_core.reports.oil_report import oil_report
+from tractiondiag_core.reports.spreadsheet import write_csv
+from tractiondiag_core.workflows.oil_file import DiagnosedFile
+
+
+@dataclass(frozen=True)
+class Export:
+    """A result that can leave the program. Nothing is put together until it is asked for."""
+
+    file_stem: str
+    report: Callable[[], Report]
+    csv_header: Sequence[str]
+    csv_rows: Callable[[Progress], Iterable[Sequence[object]]]
+    source: Path | None = None
+
+    def pdf(self, letterhead: Letterhead, progress: Progress = unwatched) -> bytes:
+        from tractiondiag_core.reports.pdf import render_pdf  # reportlab would slow the start
+
+        return render_pdf(self.report(), letterhead, progress)
+
+    def save_pdf(self, path: Path, pdf: bytes) -> None:
+        self._spare_source(path)
+        write_file(path, pdf)
+
+    def save_csv(self, path: Path, progress: Progress = unwatched) -> None:
+        self._spare_source(path)
+        write_csv(path, self.csv_header, self.csv_rows(progress))
+
+    def _spare_source(self, path: Path) -> None:
+        if self.source and path.exists() and self.source.exists() and path.samefile(self.source):
+            raise FileError(path, _("This is the file that was read. Choose another name for the report."))
+
+
+def sample_export(diagnosis: OilDiagnosis, source: Path | None = None) -> Export:
+    sample = diagnosis.sample
+    return Export(
+        file_name(_("Oil test"), sample.unit, str(sample.date or "")),
+        lambda: oil_report(diagnosis),
+        oil_data.CSV_HEADER,
+        lambda progress: [oil_data.csv_row(diagnosis)],
+        source,
+    )
+
+
+def file_export(diagnosed: DiagnosedFile) -> Export:
+    file, diagnoses = diagnosed.file, diagnosed.diagnoses
+    if len(diagnoses) == 1:
+        return sample_export(diagnoses[0], file.path)
+    return Export(
+        file_name(_("Oil test summary"), file.path.stem),
+        lambda: oil_file_report(file.path, diagnoses, file.table.row_numbers),
+        oil_data.CSV_HEADER,
+        lambda progress: map(oil_data.csv_row, tracked(diagnoses, progress)),
+        file.path,
+    )

@@ -1,0 +1,57 @@
+"""Opening a laboratory's file of oil tests and diagnosing each sample in it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from tractiondiag_core.formats.oil_table import OilTable, ReadingOptions, read_oil_table
+from tractiondiag_core.formats.sheets import Sheet, read_sheets
+from tractiondiag_core.oil.diagnose import diagnose_all
+from tractiondiag_core.oil.diagnosis import OilDiagnosis
+from tractiondiag_core.oil.limits import LimitSet
+from tractiondiag_core.progress import Progress, part, unwatched
+
+
+@dataclass(frozen=True)
+class OilFile:
+    """A file's cells, and how they were understood."""
+
+    path: Path
+    sheets: list[Sheet]
+    options: ReadingOptions
+    table: OilTable
+
+    @property
+    def samples_without_fluid(self) -> int:
+        return sum(sample.fluid is None for sample in self.table.samples)
+
+    @property
+    def bad_row_count(self) -> int:
+        return len({problem.row for problem in self.table.problems if problem.row is not None})
+
+    @property
+    def has_open_questions(self) -> bool:
+        """Whether anything but bad cells stands between the file and its verdicts."""
+        is_unclear = any(problem.remedy or problem.row is None for problem in self.table.problems)
+        return is_unclear or not self.table.samples or self.samples_without_fluid > 0
+
+    @property
+    def unread_columns(self) -> list[str]:
+        return [column.header for column in self.table.columns if column.key is None and column.examples]
+
+    def reread(self, options: ReadingOptions, progress: Progress = unwatched) -> "OilFile":
+        return OilFile(self.path, self.sheets, options, read_oil_table(self.sheets, options, progress))
+
+
+@dataclass(frozen=True)
+class DiagnosedFile:
+    file: OilFile
+    diagnoses: list[OilDiagnosis]
+
+
+def open_oil_file(path: Path, options: ReadingOptions, progress: Progress = unwatched) -> OilFile:
+    sheets = read_sheets(path, part(progress, 0, 0.4))
+    return OilFile(path, sheets, options, read_oil_table(sheets, options, part(progress, 0.4, 1)))
+
+
+def diagnose_file(file: OilFile, limit_set: LimitSet, progress: Progress = unwatched) -> DiagnosedFile:
+    return DiagnosedFile(file, diagnose_all(file.table.samples, limit_set, progress))

@@ -1,0 +1,47 @@
+"""Cells pasted from a spreadsheet into the form."""
+
+from msgspec import structs
+
+from tractiondiag_core.errors import BadValue
+from tractiondiag_core.formats.delimited import read_delimited
+from tractiondiag_core.formats.oil_table import ReadingOptions, read_oil_table
+from tractiondiag_core.i18n import _
+from tractiondiag_core.oil.indicators import INDICATORS
+from tractiondiag_core.oil.sample import Sample
+from tractiondiag_core.progress import unwatched
+from tractiondiag_core.workflows.typed_test import Entry, entry_of
+
+
+def paste_cells(entry: Entry, first_key: str, text: str) -> Entry:
+    """Cells with their headers go where the headers say. Bare values fill the fields from `first_key` on."""
+    table = read_oil_table([read_delimited(text.encode(), unwatched)], ReadingOptions(fluid=entry.fluid))
+    if not any(column.key in INDICATORS for column in table.columns):
+        return _in_order(entry, first_key, [line.split("\t") for line in text.splitlines()])
+    if table.problems:
+        raise BadValue(table.problems[0].message)
+    if len(table.samples) > 1:
+        raise _too_many()
+    return _with_sample(entry, table.samples[0])
+
+
+def _in_order(entry: Entry, first_key: str, rows: list[list[str]]) -> Entry:
+    keys = list(INDICATORS)[list(INDICATORS).index(first_key) :]
+    cells = [cell.strip() for row in rows for cell in row]
+    if len(cells) > len(keys) or 1 < len(rows) < len(cells):
+        raise _too_many()
+    return structs.replace(entry, texts=entry.texts | dict(zip(keys, cells, strict=False)))
+
+
+def _with_sample(entry: Entry, sample: Sample) -> Entry:
+    return Entry(
+        unit=sample.unit or entry.unit,
+        date=sample.date or entry.date,
+        fluid=sample.fluid,
+        tester=sample.tester or entry.tester,
+        texts=entry.texts | entry_of(sample).texts,
+        units={key: unit for key, unit in entry.units.items() if key not in sample.readings},
+    )
+
+
+def _too_many() -> BadValue:
+    return BadValue(_("Paste one test: a single row or column of values, with or without its headers."))
