@@ -1,9 +1,13 @@
+import json
 import os
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 from hypothesis import settings
 
+from tests.samples import LAB_FILE
+from tractiondiag_core.cli.app import main
 from tractiondiag_core.i18n import Language, set_language
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
@@ -24,3 +28,34 @@ def shared_data():
 @pytest.fixture(autouse=True)
 def english():
     set_language(Language.ENGLISH)
+
+
+@pytest.fixture
+def lab_file(tmp_path):
+    path = tmp_path / "lab.csv"
+    path.write_text(LAB_FILE, encoding="utf-8")
+    return path
+
+
+@pytest.fixture
+def cli(monkeypatch, capsys):
+    """Run the command line as its script does, and return its exit status and both streams."""
+
+    def run(*arguments):
+        monkeypatch.setattr("sys.argv", ["tractiondiag-cli", *map(str, arguments)])
+        with pytest.raises(SystemExit) as ending:
+            main()
+        return CliResult(ending.value.code, *capsys.readouterr())
+
+    return run
+
+
+class CliResult(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.status == 0, self.err
+        return json.loads(self.out)

@@ -1,0 +1,14 @@
+"""`python -m tests.benchmarks [NAME ...]` times features on freshly generated input, each beside its peer."""
+
+import os
+import sys
+import tempfile
+from importlib import import_module
+from pathlib import Path
+
+NAMES = ("oil",)
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+for name in sys.argv[1:] or NAMES:
+    with tempfile.TemporaryDirectory() as folder:
+        import_module(f"tests.benchmarks.{name}").run(Path(folder))

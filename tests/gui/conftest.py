@@ -1,0 +1,42 @@
+import threading
+
+import pytest
+from PySide6.QtCore import QEvent
+
+from tractiondiag_core.i18n import Language
+from tractiondiag_gui.app import start_window
+from tractiondiag_gui.widgets import file_dialogs
+
+
+@pytest.fixture
+def start(qapp, qtbot, tmp_path):
+    """Starts the program, as often as a test likes, on one data folder."""
+    windows = []
+
+    def start():
+        window = start_window(qapp, tmp_path / "home")
+        windows.append(window)
+        if window.session.language is not Language.ENGLISH and not window.session.preferences.language:
+            window.session.remember(language=Language.ENGLISH)
+        qtbot.waitExposed(window)
+        qapp.processEvents()
+        return window
+
+    (tmp_path / "home").mkdir()
+    yield start
+    for window in windows:
+        window.close()
+        window.deleteLater()
+    qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    assert threading.active_count() == 1
+
+
+@pytest.fixture
+def window(start):
+    return start()
+
+
+@pytest.fixture
+def choose_file(monkeypatch):
+    """Answers the next file dialogs with a path."""
+    return lambda path: monkeypatch.setattr(file_dialogs, "_answer", lambda *_arguments: path)

@@ -1,0 +1,44 @@
+"""What a user does and sees."""
+
+from PySide6.QtWidgets import QAbstractButton, QDialog, QLabel
+
+from tractiondiag_gui.widgets.activity import Activity
+
+
+def choose(choice, value):
+    choice.set_value(value)
+    choice.activated.emit(choice.currentIndex())
+
+
+def click(parent, caption):
+    (button,) = [b for b in parent.findChildren(QAbstractButton) if b.text() == caption and b.isVisible()]
+    assert button.isEnabled()
+    button.click()
+
+
+def settle(qtbot, window):
+    """Wait until no task runs anywhere in the window."""
+    qtbot.wait(1)
+    qtbot.waitUntil(
+        lambda: not any(each.runner.is_busy for each in window.findChildren(Activity)), timeout=60_000
+    )
+    qtbot.wait(1)
+
+
+def dialog(qtbot, window):
+    settle(qtbot, window)
+    return [each for each in window.findChildren(QDialog) if each.isVisible()][-1]
+
+
+def visible_text(widget):
+    return "\n".join(label.text() for label in widget.findChildren(QLabel) if label.isVisible())
+
+
+def type_test(qtbot, form, values, fluid="mineral", serial="A-1"):
+    form.serial.clear()
+    qtbot.keyClicks(form.serial, serial)
+    if fluid:
+        choose(form.fluid, fluid)
+    for key, value in values.items():
+        form.rows[key].edit.selectAll()
+        qtbot.keyClicks(form.rows[key].edit, str(value))

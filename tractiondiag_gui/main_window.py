@@ -1,0 +1,99 @@
+"""The one window: a navigation rail, and pages that are built when first shown."""
+
+from importlib import import_module
+from pathlib import Path
+from typing import NamedTuple
+
+from PySide6.QtCore import QLibraryInfo, QLocale, Qt, QTranslator
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
+from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget, QWidget
+
+from tractiondiag_core.i18n import N_, Language, _, set_language
+from tractiondiag_gui.session import Session
+from tractiondiag_gui.tasks import stop_all_tasks
+from tractiondiag_gui.theme import apply_theme
+from tractiondiag_gui.widgets.controls import row
+from tractiondiag_gui.widgets.page import Page
+from tractiondiag_gui.widgets.rail import Rail
+
+
+class PageEntry(NamedTuple):
+    title: str
+    icon: str
+    class_name: str
+
+
+# By the name of each page's module.
+PAGES = {
+    "oil_test": PageEntry(N_("Oil test"), "test-tube", "OilTestPage"),
+    "settings": PageEntry(N_("Settings"), "cog-outline", "SettingsPage"),
+}
+
+
+class MainWindow(QMainWindow):
+    def __init__(self, app: QApplication, session: Session) -> None:
+        super().__init__()
+        self._app = app
+        self.session = session
+        self._current = next(iter(PAGES))
+        self._qt_translator = QTranslator(self)
+        self.setWindowTitle("TractionDiag")
+        self.setAcceptDrops(True)
+        self.setMinimumSize(1120, 600)
+        if not self.restoreGeometry(session.preferences.geometry):
+            self.resize(1280, 680)
+        QShortcut(QKeySequence.StandardKey.Quit, self, self.close)
+        # Queued, since the widget that asks for the change does not survive it.
+        session.look_changed.connect(self._build, Qt.ConnectionType.QueuedConnection)
+        self._build()
+
+    def show_page(self, name: str) -> Page:
+        if name not in self._pages:
+            module = import_module(f"tractiondiag_gui.pages.{name}")
+            self._pages[name] = getattr(module, PAGES[name].class_name)(self.session)
+            self._stack.addWidget(self._pages[name])
+        self._current = name
+        self._rail.select(name)
+        self._stack.setCurrentWidget(self._pages[name])
+        self._pages[name].setFocus()
+        return self._pages[name]
+
+    def open_file(self, path: Path) -> None:
+        self.show_page("oil_test").receive(path)
+
+    def _build(self) -> None:
+        self._apply_language(self.session.language)
+        self.setCentralWidget(QWidget())
+        apply_theme(self._app, self.session.preferences.theme)
+        self._pages: dict[str, Page] = {}
+        self._stack = QStackedWidget()
+        self._rail = Rail({name: (_(page.title), page.icon) for name, page in PAGES.items()})
+        self._rail.page_chosen.connect(self.show_page)
+        self._rail.language_chosen.connect(
+            lambda language: self.session.remember(language=Language(language))
+        )
+        self.centralWidget().setLayout(row(self._rail, self._stack, spacing=0))
+        self.show_page(self._current)
+
+    def _apply_language(self, language: Language) -> None:
+        set_language(language)
+        locale = QLocale("zh_CN" if language is Language.CHINESE else "en_GB")
+        QLocale.setDefault(locale)
+        self._app.removeTranslator(self._qt_translator)
+        if self._qt_translator.load(
+            locale, "qtbase", "_", QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
+        ):
+            self._app.installTranslator(self._qt_translator)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.open_file(next(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        stop_all_tasks()
+        self.session.preferences.geometry = bytes(self.saveGeometry().data())
+        self.session.save_now()
+        event.accept()

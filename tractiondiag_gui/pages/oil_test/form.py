@@ -1,0 +1,118 @@
+"""The form for one oil test."""
+
+import datetime
+from collections.abc import Mapping
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from tractiondiag_core.i18n import _
+from tractiondiag_core.oil.fluids import Fluid
+from tractiondiag_core.oil.indicators import INDICATORS, SEVEN, TOTAL
+from tractiondiag_core.oil.limits import LimitSet
+from tractiondiag_core.oil.readings import Reading
+from tractiondiag_core.workflows.typed_test import Entry
+from tractiondiag_gui import theme
+from tractiondiag_gui.pages.oil_test.value_row import ValueRow
+from tractiondiag_gui.widgets.controls import Choice, button, column, field, framed, muted, row
+from tractiondiag_gui.widgets.date_field import DateField
+
+
+class OilForm(QWidget):
+    edited = Signal()
+    moved_to = Signal(QWidget)
+    cells_pasted = Signal(str, str)  # the key of the field that took the paste, and the text
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.serial = QLineEdit(maxLength=80)
+        self.fluid = Choice({fluid: fluid.label for fluid in Fluid}, placeholder=_("From the nameplate…"))
+        self.date = DateField()
+        self.tester = QLineEdit(maxLength=80)
+        self.rows = {key: ValueRow(indicator) for key, indicator in INDICATORS.items()}
+        self._further = framed(
+            column(*(line for key, line in self.rows.items() if key not in SEVEN), spacing=5)
+        )
+        self._fold = button(_("Further gases"), lambda: self._unfold(self._further.isHidden()), kind="link")
+        self.setLayout(
+            column(
+                row(
+                    (field(_("Serial number"), self.serial), 1),
+                    (field(_("Fluid"), self.fluid), 1),
+                    spacing=10,
+                ),
+                row(
+                    (field(_("Sample date"), self.date), 1), (field(_("Tester"), self.tester), 1), spacing=10
+                ),
+                row(
+                    muted(_("A number, <0.1, >80 or ND. Empty is not tested.")),
+                    None,
+                    muted(_("Limit")),
+                    margins=(0, 4),
+                ),
+                *(self.rows[key] for key in SEVEN),
+                row(self._fold, None),
+                self._further,
+                None,
+                spacing=5,
+                margins=(14, 12),
+            )
+        )
+        for signal in (
+            self.serial.textEdited,
+            self.tester.textEdited,
+            self.fluid.activated,
+            self.date.edited,
+        ):
+            signal.connect(self.edited)
+        for key, line in self.rows.items():
+            line.edited.connect(self.edited)
+            line.edit.stepped.connect(partial(self._step, key))
+            line.edit.cells_pasted.connect(partial(self.cells_pasted.emit, key))
+
+    def entry(self) -> Entry:
+        return Entry(
+            unit=self.serial.text(),
+            date=self.date.value(),
+            fluid=self.fluid.value(),
+            tester=self.tester.text(),
+            texts={key: line.edit.text() for key, line in self.rows.items() if line.edit.text()},
+            units={key: line.units.value() for key, line in self.rows.items() if line.units},
+        )
+
+    def set_entry(self, entry: Entry) -> None:
+        self.serial.setText(entry.unit)
+        self.fluid.set_value(entry.fluid)
+        self.date.set_value(entry.date or datetime.date.today())
+        self.tester.setText(entry.tester)
+        for key, line in self.rows.items():
+            line.edit.setText(entry.texts.get(key, ""))
+            if line.units:
+                line.units.set_value(entry.unit_of(key).key)
+        self._unfold(any(key not in SEVEN for key in entry.texts))
+        self.edited.emit()
+
+    def show_limits(self, entry: Entry, limit_set: LimitSet) -> None:
+        limits = limit_set.fluids.get(entry.fluid, {}) if entry.fluid else {}
+        for key, line in self.rows.items():
+            line.show_limit(limits.get(key), entry.unit_of(key), entry.fluid)
+
+    def show_remarks(
+        self, errors: Mapping[str, str], queries: Mapping[str, str], summed: Reading | None
+    ) -> None:
+        for key, line in self.rows.items():
+            line.show_remark(errors.get(key, ""), queries.get(key, ""))
+        self.rows[TOTAL].edit.setPlaceholderText(f"Σ {summed}" if summed else "")
+
+    def _step(self, key: str, step: int) -> None:
+        keys = list(self.rows)
+        target = keys[min(max(keys.index(key) + step, 0), len(keys) - 1)]
+        if target not in SEVEN:
+            self._unfold(True)
+        self.rows[target].edit.setFocus(Qt.FocusReason.TabFocusReason)
+        self.moved_to.emit(self.rows[target])
+
+    def _unfold(self, is_open: bool) -> None:
+        self._further.setVisible(is_open)
+        self._fold.setIcon(theme.icon("chevron-down" if is_open else "chevron-right", theme.palette().accent))

@@ -1,0 +1,202 @@
+"""The Oil test page: joins the form and the file's list to the result beside them."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QMenu, QTabWidget
+
+from tractiondiag_core.errors import UserError
+from tractiondiag_core.findings import Verdict
+from tractiondiag_core.formats.oil_table import ReadingOptions
+from tractiondiag_core.formats.sheets import SUFFIXES
+from tractiondiag_core.i18n import _
+from tractiondiag_core.oil import wording
+from tractiondiag_core.oil.diagnose import diagnose
+from tractiondiag_core.oil.diagnosis import OilDiagnosis
+from tractiondiag_core.oil.indicators import TOTAL
+from tractiondiag_core.reports.content import Banner
+from tractiondiag_core.reports.oil_report import oil_report
+from tractiondiag_core.workflows.exports import file_export, sample_export
+from tractiondiag_core.workflows.oil_file import DiagnosedFile, OilFile, diagnose_file, open_oil_file
+from tractiondiag_core.workflows.pasting import paste_cells
+from tractiondiag_core.workflows.typed_test import Entry, read_entry
+from tractiondiag_gui.pages.oil_test.form import OilForm
+from tractiondiag_gui.pages.oil_test.sample_list import SampleList
+from tractiondiag_gui.session import Session
+from tractiondiag_gui.widgets.controls import as_caption, button, card, row, scrolling
+from tractiondiag_gui.widgets.file_dialogs import ask_file_to_open
+from tractiondiag_gui.widgets.page import Page
+from tractiondiag_gui.widgets.reading_dialog import ReadingDialog
+from tractiondiag_gui.widgets.result_view import ResultView
+
+FORM, FILE = 0, 1
+
+
+class OilTestPage(Page):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.diagnosis: OilDiagnosis | None = None  # the one that a report would be about
+        self.form = OilForm()
+        self.samples = SampleList()
+        self.result = ResultView()
+        self.tabs = QTabWidget(elideMode=Qt.TextElideMode.ElideMiddle, usesScrollButtons=False)
+        scroller = scrolling(self.form)
+        self.form.moved_to.connect(scroller.ensureWidgetVisible)
+        self.tabs.addTab(scroller, _("Type a test"))
+        self.tabs.addTab(self.samples, "")
+        self.tabs.setTabVisible(FILE, False)
+        self._recent = QMenu()
+        self._recent.aboutToShow.connect(self._list_recent_files)
+        self.report_button = button(
+            _("Report…"), self._report_sample, "file-document-outline", "primary", "Ctrl+P"
+        )
+        actions = (
+            button(_("New test"), self._clear, "plus", shortcut="Ctrl+N"),
+            button(_("Open file…"), self._ask_for_file, "folder-open-outline", shortcut="Ctrl+O"),
+            button(_("Recent"), self._recent),
+            self.report_button,
+        )
+        left = card(self.tabs, margins=(2, 2))
+        left.setFixedWidth(436)
+        self.lay_out(_("Oil test"), actions, row(left, (self.result, 1), spacing=12))
+        self._connect()
+        self.form.set_entry(session.preferences.entry)
+        self.setFocusProxy(self.form.serial)
+        if session.oil_file:
+            self._rejudge(session.oil_file)
+
+    def receive(self, subject: object) -> None:
+        assert isinstance(subject, Path)
+        title = _("Reading {name}…").format(name=subject.name)
+        self.activity.run(title, partial(open_oil_file, subject, ReadingOptions()), self._file_was_read)
+
+    def _connect(self) -> None:
+        self.form.edited.connect(self._entry_changed)
+        self.form.cells_pasted.connect(self._paste)
+        self.tabs.currentChanged.connect(self._refresh)
+        self.samples.table.picked.connect(self._refresh)
+        self.samples.table.opened.connect(self._report_sample)
+        self.samples.columns_wanted.connect(self._review_open_file)
+        self.samples.report_wanted.connect(self._report_file)
+        self.session.limits_changed.connect(self._limits_changed)
+
+    def _entry_changed(self) -> None:
+        entry = self.form.entry()
+        self.session.remember(entry=entry if entry.texts else entry.undated())
+        self._refresh()
+
+    def _refresh(self) -> None:
+        if self.tabs.currentIndex() == FORM:
+            self._show_typed(self.form.entry())
+        elif picked := self.samples.table.current:
+            self._show(picked.diagnosis)
+
+    def _show_typed(self, entry: Entry) -> None:
+        typed = read_entry(entry)
+        diagnosis = diagnose(typed.sample, self.session.limit_set)
+        queries = {TOTAL: wording.contradiction(diagnosis), **typed.queries}
+        self.form.show_limits(entry, self.session.limit_set)
+        self.form.show_remarks(typed.errors, queries, diagnosis.total.reading)
+        if typed.errors:
+            self._show(diagnosis, _("A value cannot be read."), _("Correct the marked field."))
+        elif not typed.sample.readings:
+            self._show(
+                diagnosis,
+                _("No value has been entered yet."),
+                _("Type the test on the left, or open the laboratory's file."),
+            )
+        else:
+            self._show(diagnosis)
+
+    def _show(self, diagnosis: OilDiagnosis, obstacle: str = "", remedy: str = "") -> None:
+        """An obstacle withholds the report and any good verdict, but never hides a bad one."""
+        report = oil_report(diagnosis)
+        banner = report.banner
+        if obstacle:
+            is_raised = diagnosis.verdict.is_raised
+            banner = (
+                replace(banner, next_step=remedy)
+                if is_raised
+                else Banner(Verdict.NOT_JUDGED, obstacle, remedy)
+            )
+        self.diagnosis = None if obstacle else diagnosis
+        self.report_button.setEnabled(not obstacle)
+        self.result.display(
+            banner, report.sections if diagnosis.sample.readings else report.sections[:1], report.basis
+        )
+
+    def _clear(self) -> None:
+        before = self.form.entry()
+        self.tabs.setCurrentIndex(FORM)
+        self.form.set_entry(Entry(tester=before.tester, units=before.units))
+        self.form.serial.setFocus()
+        if before.texts:
+            self.activity.confirm(
+                _("The form was cleared."), (_("Undo"), lambda: self.form.set_entry(before))
+            )
+
+    def _paste(self, key: str, text: str) -> None:
+        try:
+            self.form.set_entry(paste_cells(self.form.entry(), key, text))
+        except UserError as error:
+            self.activity.show_error(error)
+
+    def _ask_for_file(self) -> None:
+        if path := ask_file_to_open(self, self.session, _("Tables of oil tests"), SUFFIXES):
+            self.receive(path)
+
+    def _list_recent_files(self) -> None:
+        self._recent.clear()
+        for name in self.session.preferences.recent_files:
+            self._recent.addAction(as_caption(name), partial(self.receive, Path(name)))
+        if self._recent.isEmpty():
+            self._recent.addAction(_("No file has been opened yet")).setEnabled(False)
+
+    def _file_was_read(self, file: OilFile) -> None:
+        self.session.remember_file(file.path)
+        if file.has_open_questions or file.bad_row_count:
+            self._review(file)
+        else:
+            self._diagnose(file)
+
+    def _review_open_file(self) -> None:
+        if self.session.oil_file:
+            self._review(self.session.oil_file.file)
+
+    def _review(self, file: OilFile) -> None:
+        dialog = ReadingDialog(self, file, _("Diagnose"))
+        dialog.settled.connect(self._diagnose)
+        dialog.open()
+
+    def _diagnose(self, file: OilFile) -> None:
+        self.activity.run(_("Diagnosing…"), partial(diagnose_file, file, self.session.limit_set), self._list)
+
+    def _list(self, diagnosed: DiagnosedFile) -> None:
+        self.session.oil_file = diagnosed
+        self.tabs.setTabText(FILE, as_caption(diagnosed.file.path.name))
+        self.tabs.setTabVisible(FILE, True)
+        self.samples.display(diagnosed)
+        self.tabs.setCurrentIndex(FILE)
+        self.samples.table.setFocus()
+
+    def _limits_changed(self) -> None:
+        self._refresh()
+        if self.session.oil_file:
+            self._rejudge(self.session.oil_file)
+
+    def _rejudge(self, diagnosed: DiagnosedFile) -> None:
+        if diagnosed.diagnoses[0].basis.is_of(self.session.limit_set):
+            self._list(diagnosed)
+        else:
+            self._diagnose(diagnosed.file)
+
+    def _report_sample(self) -> None:
+        if self.diagnosis:
+            source = self.session.oil_file
+            self.preview(sample_export(self.diagnosis, source.file.path if source else None))
+
+    def _report_file(self) -> None:
+        if self.session.oil_file:
+            self.preview(file_export(self.session.oil_file))

@@ -1,0 +1,87 @@
+"""The samples of an opened file, each with its verdict."""
+
+import datetime
+from typing import NamedTuple
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from tractiondiag_core.i18n import _, listed, sentences
+from tractiondiag_core.oil import wording
+from tractiondiag_core.oil.diagnosis import OilDiagnosis
+from tractiondiag_core.reports.content import Text, verdict_cell
+from tractiondiag_core.workflows.oil_file import DiagnosedFile, OilFile
+from tractiondiag_gui.widgets.controls import as_hint, button, column, muted, row
+from tractiondiag_gui.widgets.item_table import ItemColumn, ItemTable
+from tractiondiag_gui.widgets.verdict_filter import VerdictFilter
+
+
+class Listed(NamedTuple):
+    row: int
+    diagnosis: OilDiagnosis
+
+
+def _fault_cell(item: Listed) -> Text:
+    fault = item.diagnosis.fault
+    return Text(fault, hint=wording.fault_title(fault)) if fault else Text("")
+
+
+class SampleList(QWidget):
+    columns_wanted = Signal()
+    report_wanted = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._listed: list[Listed] = []
+        columns: list[ItemColumn[Listed]] = [
+            ItemColumn(_("Row"), lambda item: Text(str(item.row), muted=True), 54, lambda item: item.row),
+            ItemColumn(_("Serial no."), lambda item: item.diagnosis.sample.unit),
+            ItemColumn(
+                _("Date"),
+                lambda item: str(item.diagnosis.sample.date or ""),
+                90,
+                lambda item: item.diagnosis.sample.date or datetime.date.min,
+            ),
+            ItemColumn(
+                _("Verdict"),
+                lambda item: verdict_cell(item.diagnosis.verdict),
+                108,
+                lambda item: -item.diagnosis.verdict.rank,
+            ),
+            ItemColumn(_("Fault"), _fault_cell, 56),
+        ]
+        self.table = ItemTable(columns)
+        self.filter = VerdictFilter()
+        self.filter.changed.connect(self._fill)
+        self.notes = muted(wrap=True)
+        actions = row(
+            button(_("Check columns…"), self.columns_wanted.emit, "table-edit", "link"),
+            None,
+            button(_("Report on all…"), self.report_wanted.emit, "file-document-multiple-outline", "link"),
+        )
+        self.setLayout(column(self.filter, (self.table, 1), self.notes, actions, spacing=6, margins=(10, 10)))
+
+    def display(self, diagnosed: DiagnosedFile) -> None:
+        self._listed = list(map(Listed, diagnosed.file.table.row_numbers, diagnosed.diagnoses))
+        self.filter.set_counts([diagnosis.verdict for diagnosis in diagnosed.diagnoses])
+        notes = _notes(diagnosed.file)
+        self.notes.setText(notes)
+        self.notes.setToolTip(as_hint(listed(diagnosed.file.unread_columns)))
+        self.notes.setVisible(bool(notes))
+        self._fill()
+
+    def _fill(self) -> None:
+        wanted = self.filter.wanted
+        self.table.set_items([item for item in self._listed if item.diagnosis.verdict in wanted])
+        self.table.selectRow(0)
+
+
+def _notes(file: OilFile) -> str:
+    parts = []
+    if file.bad_row_count:
+        parts.append(_("Rows with bad cells, left out: {count}.").format(count=file.bad_row_count))
+    if file.table.skipped_rows:
+        parts.append(_("Rows without a test, skipped: {count}.").format(count=file.table.skipped_rows))
+    if file.unread_columns:
+        parts.append(_("Columns not read: {names}.").format(names=listed(file.unread_columns, at_most=4)))
+    return sentences(parts)

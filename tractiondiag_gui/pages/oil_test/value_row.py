@@ -1,0 +1,79 @@
+"""One indicator's line in the form."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
+
+from tractiondiag_core.i18n import _, capitalised
+from tractiondiag_core.numbers import brief
+from tractiondiag_core.oil.fluids import Fluid
+from tractiondiag_core.oil.indicators import Indicator, Unit
+from tractiondiag_core.oil.limits import Limit
+from tractiondiag_gui import theme
+from tractiondiag_gui.widgets.controls import Choice, as_hint, column, label, muted, row, set_colour, set_tone
+
+VALUE_WIDTH, UNIT_WIDTH, LIMIT_WIDTH = 84, 84, 56
+_STEPS: dict[int, int] = {Qt.Key.Key_Return: 1, Qt.Key.Key_Enter: 1, Qt.Key.Key_Down: 1, Qt.Key.Key_Up: -1}
+
+
+class ValueEdit(QLineEdit):
+    """Takes Enter, the arrows and pasted cells as a spreadsheet does."""
+
+    cells_pasted = Signal(str)
+    stepped = Signal(int)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        pasted = QApplication.clipboard().text() if event.matches(QKeySequence.StandardKey.Paste) else ""
+        if {"\t", "\n"} & set(pasted.strip()):
+            self.cells_pasted.emit(pasted)
+        elif event.key() in _STEPS:
+            self.stepped.emit(_STEPS[event.key()])
+        else:
+            super().keyPressEvent(event)
+
+
+class ValueRow(QWidget):
+    edited = Signal()
+
+    def __init__(self, indicator: Indicator) -> None:
+        super().__init__()
+        self.indicator = indicator
+        name = label(indicator.label, wrap=True)
+        name.setToolTip(as_hint(_(indicator.meaning)))
+        self.edit = ValueEdit(alignment=Qt.AlignmentFlag.AlignRight, maxLength=24)
+        self.edit.setAccessibleName(indicator.label)
+        self.edit.setFixedWidth(VALUE_WIDTH)
+        self.edit.textEdited.connect(self.edited)
+        self.units = (
+            Choice({unit.key: unit.label for unit in indicator.units}) if indicator.units[1:] else None
+        )
+        unit = (
+            self.units.on_chosen(lambda _key: self.edited.emit())
+            if self.units
+            else muted(indicator.unit.symbol, 13)
+        )
+        unit.setFixedWidth(UNIT_WIDTH)
+        self._limit = muted()
+        self._limit.setFixedWidth(LIMIT_WIDTH)
+        self._limit.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.remark = label(size=12, wrap=True)
+        self.remark.hide()
+        self.setLayout(
+            column(row((name, 1), self.edit, unit, self._limit, spacing=6), self.remark, spacing=2)
+        )
+
+    def show_limit(self, limit: Limit | None, unit: Unit, fluid: Fluid | None) -> None:
+        """The limit in the unit that the value is typed in."""
+        threshold = limit and (limit.act or limit.watch)
+        text = origin = ""
+        if threshold:
+            sign = "≥" if self.indicator.is_minimum else "≤"
+            text, origin = f"{sign} {brief(threshold.value / unit.to_stored(fluid))}", threshold.origin
+        self._limit.setText(text)
+        self._limit.setToolTip(as_hint(capitalised(origin)))
+
+    def show_remark(self, error: str, query: str) -> None:
+        set_tone(self.edit, "act" if error else "watch" if query else "")
+        self.remark.setText(error or query)
+        self.remark.setVisible(bool(error or query))
+        set_colour(self.remark, theme.palette().act if error else theme.palette().watch)

@@ -1,0 +1,43 @@
+"""What the window remembers between starts."""
+
+import logging
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct, field
+
+from tractiondiag_core.errors import FileError
+from tractiondiag_core.files import write_file
+from tractiondiag_core.i18n import Language
+from tractiondiag_core.oil.limits import DEFAULT
+from tractiondiag_core.reports.content import Letterhead
+from tractiondiag_core.workflows.typed_test import Entry
+from tractiondiag_gui.theme import Theme
+
+_log = logging.getLogger(__name__)
+
+
+class Preferences(Struct):
+    language: Language | None = None  # `None` follows the system
+    theme: Theme = "system"
+    letterhead: Letterhead = field(default_factory=Letterhead)
+    limit_set: str = DEFAULT
+    entry: Entry = field(default_factory=Entry)  # so that a half-filled form survives a crash
+    recent_files: list[str] = field(default_factory=list)
+    folders: dict[str, str] = field(default_factory=dict)  # the last one used for each purpose
+    geometry: bytes = b""
+
+
+def load_preferences(path: Path) -> Preferences:
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=Preferences)
+    except (OSError, ValueError) as error:
+        _log.info("Starting with default preferences: %s", error)
+        return Preferences()
+
+
+def save_preferences(path: Path, preferences: Preferences) -> None:
+    try:
+        write_file(path, msgspec.json.encode(preferences))
+    except FileError as error:
+        _log.warning("Preferences were not saved: %s", error)

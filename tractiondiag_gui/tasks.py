@@ -1,0 +1,96 @@
+"""Background work. No other module starts a thread."""
+
+import threading
+from collections.abc import Callable
+from typing import Any, ClassVar, TypeVar
+
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+
+from tractiondiag_core.errors import UserError
+from tractiondiag_core.progress import Cancelled, Progress
+
+T = TypeVar("T")
+
+_POLL_MS = 10
+
+
+class _Job(threading.Thread):
+    """Touches no Qt object, so that its owner can go away while it runs."""
+
+    running: ClassVar[set["_Job"]] = set()
+
+    def __init__(self, work: Callable[[Progress], Any], on_done: Callable[[Any], object]) -> None:
+        super().__init__()
+        self._work = work
+        self.on_done = on_done
+        self.is_cancelled = False
+        self.share = 0.0
+        self.result: Any = None
+        self.error: Exception | None = None
+        self.running.add(self)
+
+    def run(self) -> None:
+        try:
+            self.result = self._work(self._report)
+        except Exception as error:  # raised again in the window's thread
+            self.error = error
+        finally:
+            self.running.discard(self)
+
+    def _report(self, share: float) -> None:
+        if self.is_cancelled:
+            raise Cancelled
+        self.share = share
+
+
+class TaskRunner(QObject):
+    """A new task drops the one before it, so a late result never replaces a newer one."""
+
+    progressed = Signal(float)
+    ended = Signal()
+    failed = Signal(UserError)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._job: _Job | None = None
+        self._timer = QTimer(self, interval=_POLL_MS, timerType=Qt.TimerType.PreciseTimer)
+        self._timer.timeout.connect(self._poll)
+
+    @property
+    def is_busy(self) -> bool:
+        return self._job is not None
+
+    def start(self, work: Callable[[Progress], T], on_done: Callable[[T], object]) -> None:
+        if self._job:
+            self._job.is_cancelled = True
+        self._job = _Job(work, on_done)
+        self._job.start()
+        self._timer.start()
+
+    def cancel(self) -> None:
+        """Ask the task to stop. One that is past stopping still delivers its result."""
+        if self._job:
+            self._job.is_cancelled = True
+
+    def _poll(self) -> None:
+        job = self._job
+        if job is None:
+            return
+        if job.is_alive():
+            self.progressed.emit(job.share)
+            return
+        self._job = None
+        self._timer.stop()
+        self.ended.emit()
+        if job.error is None:
+            job.on_done(job.result)
+        elif isinstance(job.error, UserError):
+            self.failed.emit(job.error)
+        elif not isinstance(job.error, Cancelled):
+            raise job.error
+
+
+def stop_all_tasks() -> None:
+    for job in list(_Job.running):
+        job.is_cancelled = True
+        job.join()

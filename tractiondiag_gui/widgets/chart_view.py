@@ -1,0 +1,99 @@
+"""Painting the core's charts on the screen."""
+
+import math
+from collections.abc import Iterable
+from functools import cache
+
+from PySide6.QtCore import QEvent, QPointF, Qt
+from PySide6.QtGui import QColor, QFont, QHelpEvent, QIcon, QPainter, QPaintEvent, QPen, QPixmap, QPolygonF
+from PySide6.QtWidgets import QToolTip, QWidget
+
+from tractiondiag_core.charts.marks import VerdictIcon
+from tractiondiag_core.charts.palette import Palette
+from tractiondiag_core.charts.shapes import ALIGN_SHARE, Area, Chart, Dot, Label, Line, Shape
+from tractiondiag_core.findings import Verdict
+from tractiondiag_core.geometry import Polygon
+from tractiondiag_gui import theme
+from tractiondiag_gui.widgets.controls import as_hint
+
+_HINT_REACH = 12
+
+
+class ChartView(QWidget):
+    def __init__(self, chart: Chart, height: int, width: int | None = None) -> None:
+        super().__init__()
+        self.chart = chart
+        self._shapes: list[Shape] = []
+        self._laid_out_for = (0, 0)
+        self.setFixedHeight(height)
+        if width:
+            self.setFixedWidth(width)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        size = (self.width(), self.height())
+        if size != self._laid_out_for:
+            self._shapes, self._laid_out_for = list(self.chart.shapes(*size, theme.palette())), size
+        with QPainter(self) as painter:
+            paint(painter, self._shapes)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ToolTip and isinstance(event, QHelpEvent):
+            pointer = (event.x(), event.y())
+            dots = [shape for shape in self._shapes if isinstance(shape, Dot) and shape.hint]
+            nearest = min(dots, key=lambda dot: math.dist(dot.centre, pointer), default=None)
+            if nearest and math.dist(nearest.centre, pointer) < _HINT_REACH:
+                QToolTip.showText(event.globalPos(), as_hint(nearest.hint), self)
+                return True
+        return super().event(event)
+
+
+def paint(painter: QPainter, shapes: Iterable[Shape]) -> None:
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    for shape in shapes:
+        match shape:
+            case Area(corners, fill):
+                painter.setPen(Qt.PenStyle.NoPen)
+                painter.setBrush(QColor(fill))
+                painter.drawPolygon(_polygon(corners))
+            case Line(points, colour, width, dashed):
+                style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
+                painter.setPen(
+                    QPen(QColor(colour), width, style, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin)
+                )
+                painter.drawPolyline(_polygon(points))
+            case Dot(centre, radius, fill):
+                painter.setPen(Qt.PenStyle.NoPen)
+                painter.setBrush(QColor(fill))
+                painter.drawEllipse(QPointF(*centre), radius, radius)
+            case Label():
+                _write(painter, shape)
+
+
+def _polygon(points: Polygon) -> QPolygonF:
+    return QPolygonF([QPointF(x, y) for x, y in points])
+
+
+def _write(painter: QPainter, label: Label) -> None:
+    font = painter.font()
+    font.setPixelSize(round(label.size))
+    font.setWeight(QFont.Weight.Bold if label.strong else QFont.Weight.Normal)
+    painter.setFont(font)
+    painter.setPen(QColor(label.colour))
+    x = label.at[0] - painter.fontMetrics().horizontalAdvance(label.text) * ALIGN_SHARE[label.align]
+    painter.drawText(QPointF(x, label.at[1] + label.size * 0.35), label.text)
+
+
+def verdict_icon(verdict: Verdict) -> QIcon:
+    return _verdict_icon(verdict, theme.palette())
+
+
+@cache
+def _verdict_icon(verdict: Verdict, palette: Palette) -> QIcon:
+    size = 48
+    pixmap = QPixmap(size, size)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        paint(painter, VerdictIcon(verdict).shapes(size, size, palette))
+    icon = QIcon(pixmap)
+    icon.addPixmap(pixmap, QIcon.Mode.Selected)  # else Qt tints it in a selected row
+    return icon

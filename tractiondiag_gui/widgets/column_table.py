@@ -1,0 +1,81 @@
+"""A file's columns, each with what it is read as and in which unit."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QAbstractItemView, QTableWidget, QTableWidgetItem
+
+from tractiondiag_core.formats.oil_table import IGNORE, Column, field_labels
+from tractiondiag_core.i18n import _
+from tractiondiag_core.oil.indicators import INDICATORS
+from tractiondiag_gui import theme
+from tractiondiag_gui.widgets.controls import Choice, as_hint, set_tone
+
+KEY, UNIT = 2, 3
+_ROWS_AT_ONCE = 18
+
+
+class ColumnTable(QTableWidget):
+    key_chosen = Signal(str, str)  # header, field key
+    unit_chosen = Signal(str, str)  # indicator key, unit key
+
+    def __init__(self) -> None:
+        super().__init__(0, 5)
+        self._columns: list[Column] = []
+        self._equipped: dict[int, Column] = {}
+        self.setHorizontalHeaderLabels([_("Column"), _("Header"), _("Read as"), _("Unit"), _("First values")])
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        self.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
+        self.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(34)
+        header = self.horizontalHeader()
+        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+        header.setStretchLastSection(True)
+        for index, width in enumerate((72, 230, 215, 150)):
+            header.resizeSection(index, width)
+        self.verticalScrollBar().valueChanged.connect(self._equip_rows_in_view)
+        self.verticalScrollBar().rangeChanged.connect(self._equip_rows_in_view)
+
+    def display(self, columns: Sequence[Column]) -> None:
+        """Columns that need an answer come first, and none moves while the user works on them."""
+        places = {column.header: row for row, column in enumerate(self._columns)}
+        self._columns = sorted(columns, key=lambda column: (places.get(column.header, -1), _interest(column)))
+        self.setRowCount(len(columns))
+        self._equipped = {row: column for row, column in self._equipped.items() if row < len(columns)}
+        for row, column in enumerate(self._columns):
+            for index, text in ((0, column.letter), (1, column.header), (4, "  ·  ".join(column.examples))):
+                item = QTableWidgetItem(" ".join(text.split()))
+                item.setToolTip(as_hint(text))
+                item.setForeground(QColor(theme.palette().ink if index == 1 else theme.palette().muted))
+                self.setItem(row, index, item)
+        self._equip_rows_in_view()
+
+    def _equip_rows_in_view(self) -> None:
+        """A laboratory's export has a hundred columns, and making all their lists would stall the window."""
+        first = self.verticalScrollBar().value()
+        count = max(_ROWS_AT_ONCE, self.height() // self.verticalHeader().defaultSectionSize())
+        for row, column in enumerate(self._columns[first : first + count], start=first):
+            if self._equipped.get(row) != column:
+                self._equipped[row] = column
+                self._equip(row, column)
+
+    def _equip(self, row: int, column: Column) -> None:
+        keys = Choice({IGNORE: _("Leave out"), **field_labels()}, column.key, _("Not understood"))
+        self.setCellWidget(row, KEY, keys.on_chosen(lambda key: self.key_chosen.emit(column.header, key)))
+        self.removeCellWidget(row, UNIT)
+        if indicator := INDICATORS.get(column.key or ""):
+            units = Choice({unit.key: unit.label for unit in indicator.units}, column.unit, _("Choose…"))
+            units.setEnabled(len(indicator.units) > 1 or column.unit is None)
+            set_tone(units, "watch" if column.unit is None else "")
+            self.setCellWidget(
+                row, UNIT, units.on_chosen(lambda unit: self.unit_chosen.emit(indicator.key, unit))
+            )
+
+
+def _interest(column: Column) -> tuple[bool, ...]:
+    needs_unit = column.key in INDICATORS and column.unit is None
+    return not needs_unit, column.key in (None, IGNORE), not column.examples

@@ -1,0 +1,45 @@
+"""Asking for a file, starting in the folder last used for the same purpose."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QStandardPaths
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from tractiondiag_core.i18n import _
+from tractiondiag_gui.session import Session
+
+
+def ask_file_to_open(parent: QWidget, session: Session, kind: str, suffixes: Sequence[str]) -> Path | None:
+    patterns = " ".join(f"*{suffix}" for suffix in suffixes)
+    dialog = _dialog(parent, session, suffixes[0], _("Open"), [f"{kind} ({patterns})", _("All files (*)")])
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+    return _answer(dialog, session, suffixes[0])
+
+
+def ask_file_to_save(parent: QWidget, session: Session, name: str) -> Path | None:
+    suffix = Path(name).suffix
+    purpose = "save" if suffix in (".pdf", ".csv") else suffix
+    dialog = _dialog(parent, session, purpose, _("Save"), [f"{suffix[1:].upper()} (*{suffix})"])
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(suffix)
+    dialog.selectFile(name)
+    return _answer(dialog, session, purpose)
+
+
+def _dialog(parent: QWidget, session: Session, purpose: str, title: str, filters: list[str]) -> QFileDialog:
+    documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
+    folders = (session.preferences.folders.get(purpose), documents)
+    dialog = QFileDialog(
+        parent, title, next((f for f in folders if f and Path(f).is_dir()), str(Path.home()))
+    )
+    dialog.setNameFilters(filters)
+    return dialog
+
+
+def _answer(dialog: QFileDialog, session: Session, purpose: str) -> Path | None:
+    path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+    dialog.deleteLater()
+    if path:
+        session.remember(folders={**session.preferences.folders, purpose: str(path.parent)})
+    return path

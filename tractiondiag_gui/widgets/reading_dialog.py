@@ -1,0 +1,154 @@
+"""The preview of a file: how its columns, units and dates were understood, and the means to correct that."""
+
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QWidget
+
+from tractiondiag_core.i18n import _, ngettext, sentences
+from tractiondiag_core.oil.fluids import Fluid
+from tractiondiag_core.workflows.oil_file import OilFile
+from tractiondiag_gui.widgets.column_table import ColumnTable
+from tractiondiag_gui.widgets.controls import (
+    Choice,
+    button,
+    card,
+    column,
+    field,
+    framed,
+    label,
+    muted,
+    row,
+    set_tone,
+)
+from tractiondiag_gui.widgets.dialog import Dialog
+
+_MOST_PROBLEMS_SHOWN = 500
+
+
+class ReadingDialog(Dialog):
+    settled = Signal(OilFile)
+
+    def __init__(self, parent: QWidget, file: OilFile, accept_caption: str) -> None:
+        super().__init__(parent, _("Check how the file is read"), 980, 640)
+        self.file = file
+        self._options = file.options
+        self.choices = self._make_choices()
+        self._questions = {
+            name: framed(field(title, choice)) for name, (title, choice) in self.choices.items()
+        }
+        self.columns = ColumnTable()
+        self.columns.key_chosen.connect(
+            lambda header, key: self._change(columns={**self._options.columns, header: key})
+        )
+        self.columns.unit_chosen.connect(
+            lambda key, unit: self._change(units={**self._options.units, key: unit})
+        )
+        self.problems = QPlainTextEdit(readOnly=True)
+        self.problems.setObjectName("notice")
+        self.problems.setFixedHeight(96)
+        set_tone(self.problems, "watch")
+        self.leave_out = QCheckBox()
+        self.leave_out.toggled.connect(self._enable_accept)
+        self._summary = muted(size=13, wrap=True)
+        self.accept_button = button(accept_caption, self._settle, kind="primary")
+        self.accept_button.setDefault(True)
+        self.setLayout(
+            column(
+                column(label(file.path.name, 17, strong=True, wrap=True), self._summary, spacing=2),
+                row(*self._questions.values(), None, spacing=12),
+                (card(self.columns, margins=6), 1),
+                self.problems,
+                self.activity,
+                row(self.leave_out, None, button(_("Cancel"), self.reject), self.accept_button),
+                spacing=10,
+                margins=16,
+            )
+        )
+        self._show(file)
+
+    def _make_choices(self) -> dict[str, tuple[str, Choice]]:
+        """By the reading option that each one sets."""
+        questions: dict[str, tuple[str, dict[Any, str]]] = {
+            "sheet": (_("Sheet"), {name: name for name in self.file.table.sheet_names}),
+            "fluid": (_("Fluid, where the file names none"), {fluid: fluid.label for fluid in Fluid}),
+            "dates": (_("Dates"), {"dmy": _("Day first (31/12/2026)"), "mdy": _("Month first (12/31/2026)")}),
+            "decimal": (_("Decimal mark"), {".": _("Point (1.5)"), ",": _("Comma (1,5)")}),
+            "dash": (_("A dash means"), {"not_tested": _("Not tested"), "not_detected": _("Not detected")}),
+        }
+        return {
+            name: (title, Choice(labels, placeholder=_("Choose…")).on_chosen(self._setter(name)))
+            for name, (title, labels) in questions.items()
+        }
+
+    def _setter(self, name: str) -> Any:
+        return lambda value: self._change(**{name: value})
+
+    def _change(self, **changes: Any) -> None:
+        options = self._options = replace(self._options, **changes)
+        file = self.file
+        self.accept_button.setEnabled(False)
+        self.activity.run(_("Reading…"), lambda progress: file.reread(options, progress), self._show)
+
+    def _show(self, file: OilFile) -> None:
+        self.file = file
+        table = file.table
+        self._show_questions(file)
+        self.columns.display(table.columns)
+        lines = [problem.message for problem in table.problems[:_MOST_PROBLEMS_SHOWN]]
+        if unshown := len(table.problems) - len(lines):
+            lines.append(_("… and {count} more.").format(count=unshown))
+        if file.samples_without_fluid:
+            lines.insert(0, _("Choose the fluid, from the transformer's nameplate."))
+        self.problems.setPlainText("\n".join(lines))
+        self.problems.setVisible(bool(lines))
+        bad_rows = file.bad_row_count
+        caption = ngettext(
+            "Leave out the {count} row with a bad cell", "Leave out the {count} rows with bad cells", bad_rows
+        )
+        self.leave_out.setText(caption.format(count=bad_rows))
+        self.leave_out.setVisible(bad_rows > 0)
+        self._summary.setText(_summary(file))
+        self._enable_accept()
+
+    def _show_questions(self, file: OilFile) -> None:
+        """Ask only what this file leaves open, and keep what was answered in view."""
+        open_points: set[str | None] = {problem.remedy for problem in file.table.problems}
+        open_points |= {"fluid"} if file.samples_without_fluid else set()
+        open_points |= {"sheet"} if len(file.table.sheet_names) > 1 else set()
+        for name, (_title, choice) in self.choices.items():
+            value = (
+                file.table.date_order
+                if name == "dates" and not file.options.dates
+                else getattr(file.options, name)
+            )
+            choice.set_value(value)
+            set_tone(choice, "watch" if value is None else "")
+            self._questions[name].setVisible(name in open_points or value is not None)
+
+    def _enable_accept(self) -> None:
+        file = self.file
+        is_allowed = not file.bad_row_count or self.leave_out.isChecked()
+        self.accept_button.setEnabled(
+            is_allowed and not file.has_open_questions and not self.activity.runner.is_busy
+        )
+
+    def _settle(self) -> None:
+        self.accept()
+        self.settled.emit(self.file)
+
+
+def _summary(file: OilFile) -> str:
+    table = file.table
+    if any(problem.remedy for problem in table.problems):
+        return _("Some of this file can be read in more than one way. Answer the points marked below.")
+    dates = [sample.date for sample in table.samples if sample.date]
+    parts = [_("Samples read: {count}.").format(count=len(table.samples))] if table.samples else []
+    if dates:
+        parts.append(_("Dates from {first} to {last}.").format(first=min(dates), last=max(dates)))
+    if table.skipped_rows:
+        parts.append(_("Rows without a test, skipped: {count}.").format(count=table.skipped_rows))
+    if unread := len(file.unread_columns):
+        parts.append(_("Columns not understood: {count}.").format(count=unread))
+    return sentences(parts)

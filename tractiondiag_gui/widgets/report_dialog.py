@@ -1,0 +1,84 @@
+"""A report's preview, from which it is saved or printed."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtGui import QPageSize
+from PySide6.QtPrintSupport import QPrintDialog, QPrinter
+from PySide6.QtWidgets import QScrollArea, QWidget
+
+from tractiondiag_core.i18n import _, ngettext
+from tractiondiag_core.progress import Progress
+from tractiondiag_core.workflows.exports import Export
+from tractiondiag_gui.session import Session
+from tractiondiag_gui.widgets.controls import button, column, muted, row
+from tractiondiag_gui.widgets.dialog import Dialog
+from tractiondiag_gui.widgets.file_dialogs import ask_file_to_save
+from tractiondiag_gui.widgets.pdf_view import PdfPages, PdfView
+
+
+class ReportDialog(Dialog):
+    def __init__(self, parent: QWidget, session: Session, export: Export) -> None:
+        super().__init__(parent, _("Report"), 880, 900)
+        self._session, self._export = session, export
+        self._pdf = b""
+        self.pages: PdfPages | None = None
+        self._scroller = QScrollArea(widgetResizable=True)
+        self._page_count = muted()
+        self._print_button = button(_("Print…"), self._print, "printer-outline", shortcut="Ctrl+P")
+        self._pdf_button = button(_("Save PDF…"), self._save_pdf, "file-pdf-box", "primary", "Ctrl+S")
+        self._pdf_button.setDefault(True)
+        csv_button = button(_("Save CSV…"), self._save_csv, "table-large")
+        buttons = row(
+            self._page_count,
+            None,
+            button(_("Close"), self.reject),
+            csv_button,
+            self._print_button,
+            self._pdf_button,
+        )
+        self.setLayout(column((self._scroller, 1), self.activity, buttons, spacing=10, margins=14))
+        self._print_button.setEnabled(False)
+        self._pdf_button.setEnabled(False)
+        letterhead = session.preferences.letterhead
+        self.activity.run(
+            _("Laying out the report…"), lambda progress: export.pdf(letterhead, progress), self._show
+        )
+
+    def _show(self, pdf: bytes) -> None:
+        self._pdf, self.pages = pdf, PdfPages(pdf)
+        count = self.pages.count
+        self._scroller.setWidget(PdfView(self.pages))
+        self._scroller.setFocus()
+        self._page_count.setText(ngettext("{count} page", "{count} pages", count).format(count=count))
+        self._print_button.setEnabled(True)
+        self._pdf_button.setEnabled(True)
+
+    def _save_pdf(self) -> None:
+        self._save(".pdf", lambda path, progress: self._export.save_pdf(path, self._pdf))
+
+    def _save_csv(self) -> None:
+        self._save(".csv", self._export.save_csv)
+
+    def _save(self, suffix: str, write: Callable[[Path, Progress], None]) -> None:
+        if path := ask_file_to_save(self, self._session, self._export.file_stem + suffix):
+            saved = _("Saved as {path}").format(path=path)
+            self.activity.run(
+                _("Saving…"), lambda progress: write(path, progress), lambda _: self.activity.confirm(saved)
+            )
+
+    def _print(self) -> None:
+        assert self.pages
+        pages, printer = self.pages, QPrinter(QPrinter.PrinterMode.HighResolution)
+        printer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
+        printer.setFullPage(True)
+        printer.setDocName(self._export.file_stem)
+        dialog = QPrintDialog(printer, self)
+        dialog.setMinMax(1, pages.count)
+        if dialog.exec():
+            sent = _("Sent to the printer.")
+            self.activity.run(
+                _("Printing…"),
+                lambda progress: pages.print_on(printer, progress),
+                lambda _: self.activity.confirm(sent),
+            )

@@ -1,0 +1,36 @@
+"""Counts by verdict that also filter a list."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from tractiondiag_core.findings import WORST_FIRST, Verdict
+from tractiondiag_core.i18n import _
+from tractiondiag_gui.widgets.chart_view import verdict_icon
+from tractiondiag_gui.widgets.controls import as_hint, button, row
+
+
+class VerdictFilter(QWidget):
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.chips = {verdict: button("", self.changed.emit, kind="chip") for verdict in WORST_FIRST}
+        for verdict, chip in self.chips.items():
+            chip.setCheckable(True)
+            chip.setIcon(verdict_icon(verdict))
+            chip.setToolTip(as_hint(_("Show only these")))
+        self.setLayout(row(*self.chips.values(), None, spacing=4))
+
+    def set_counts(self, verdicts: Iterable[Verdict]) -> None:
+        counts = Counter(verdicts)
+        for verdict, chip in self.chips.items():
+            chip.setText(f"{verdict.label} {counts[verdict]}")
+            chip.setVisible(counts[verdict] > 0)
+            chip.setChecked(chip.isChecked() and counts[verdict] > 0)
+
+    @property
+    def wanted(self) -> set[Verdict]:
+        return {verdict for verdict, chip in self.chips.items() if chip.isChecked()} or set(Verdict)
