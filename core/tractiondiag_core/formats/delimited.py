@@ -85,4 +85,5 @@ def _swallows_rows(record: list[str], separator: str) -> bool:
     """Whether a cell of several lines holds what look like whole rows, as after a stray quotation mark."""
     enough = max(len(record) - 1, 2)
     later_lines = (line for cell in record for line in cell.splitlines()[1:])
-    return any(line.count(separator) >= enough and re.search(r"\d", line) for line in later_lines)
+    tight = (line.replace(f"{separator} ", "") for line in later_lines)  # prose has a space after its commas
+    return any(line.count(separator) >= enough and re.search(r"\d", line) for line in tight)

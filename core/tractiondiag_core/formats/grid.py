@@ -9,6 +9,7 @@ from tractiondiag_core.numbers import plain
 
 MAX_ROWS = 1_000_000
 MAX_CELLS = 30_000_000
+_MAX_CELLS_WHEN_SPARSE = 2_000_000
 
 
 class Unreadable(UserError):
@@ -66,3 +67,13 @@ def check_size(rows: int, columns: int) -> None:
         )
         last = column_letter(columns - 1)
         raise Unreadable(reason.format(row=rows, column=last, rows=f"{MAX_ROWS:,}", cells=f"{MAX_CELLS:,}"))
+
+
+def check_spread(rows: int, columns: int, stored_bytes: int) -> None:
+    """Also refuse a vast sheet that is nearly empty. A cell with content takes some twenty bytes to store."""
+    check_size(rows, columns)
+    if rows * columns > max(stored_bytes, _MAX_CELLS_WHEN_SPARSE):
+        reason = _(
+            "A stray cell far from the table stretches it to row {row} and column {column}. Delete it."
+        )
+        raise Unreadable(reason.format(row=rows, column=column_letter(columns - 1)))

@@ -14,7 +14,7 @@ from itertools import product
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from tractiondiag_core.formats.grid import Merge, Position, Unreadable, check_size, column_index
+from tractiondiag_core.formats.grid import Merge, Position, Unreadable, check_spread, column_index
 from tractiondiag_core.i18n import _
 from tractiondiag_core.progress import Progress
 
@@ -34,6 +34,7 @@ _XLS_NUMBER_FORMAT = re.compile(rb"\x1e\x04.[\x00\x01](..)(.)\x00([\x00\x01])", 
 class Survey:
     percents: list[Position] = field(default_factory=list)
     merges: list[Merge] | None = None  # None: ask calamine
+    hides_percents: bool = False
 
 
 def survey_package(data: bytes, progress: Progress) -> dict[str, Survey]:
@@ -68,7 +69,8 @@ def _survey_xlsx(package: zipfile.ZipFile, progress: Progress) -> Iterator[tuple
         xml = package.read(parts["xl/" + target.lower().lstrip("/").removeprefix("xl/")])
         _check_extent(xml)
         percents = _styled_cells(xml, styles) if styles else []
-        yield tab.get("name", ""), Survey(percents, None if b"mergeCell" in xml else [])
+        are_hidden = bool(styles) and not _ADDRESS.search(xml)  # some programs give cells no addresses
+        yield tab.get("name", ""), Survey(percents, None if b"mergeCell" in xml else [], are_hidden)
 
 
 def _percent_styles(styles: Element) -> list[int]:
@@ -83,8 +85,9 @@ def _check_extent(xml: bytes) -> None:
     """Measure by the cells that hold something: the stated dimension also counts those merely formatted."""
     last_value = max(xml.rfind(b"v>"), xml.rfind(b"is>"), 0)
     if last_cell := _ADDRESS.match(xml, max(xml.rfind(b' r="', 0, last_value), 0)):
-        columns = {last_cell[1], *_WIDE_FILLED_CELL.findall(xml)}
-        check_size(int(last_cell[2]), 1 + max(column_index(letters.decode()) for letters in columns))
+        columns = {last_cell[1], *_WIDE_FILLED_CELL.findall(xml)}  # A to Z are too few to matter
+        width = 1 + max(column_index(letters.decode()) for letters in columns)
+        check_spread(int(last_cell[2]), width, len(xml))
 
 
 def _styled_cells(xml: bytes, styles: list[int]) -> list[Position]:
@@ -105,7 +108,7 @@ def _survey_ods(xml: bytes, progress: Progress) -> Iterator[tuple[str, Survey]]:
             rows = range(top, top + _count(element, "rows-repeated"))
             for columns, cell in _filled_ods_cells(element):
                 width = max(width, columns.stop)
-                check_size(rows.stop, width)
+                check_spread(rows.stop, width, len(xml))
                 if cell.get(_VALUE_TYPE) == "percentage":
                     percents += product(rows, columns)
                 down, across = _count(cell, "rows-spanned") - 1, _count(cell, "columns-spanned") - 1

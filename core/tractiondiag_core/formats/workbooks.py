@@ -42,14 +42,13 @@ def is_workbook(data: bytes) -> bool:
 def read_workbook(data: bytes, progress: Progress) -> list[Sheet]:
     with _explaining_failure():
         surveys = survey_package(data, part(progress, 0, 0.2)) if data.startswith(_ZIP) else {}
-        hides_percents = data.startswith(_COMPOUND_FILE) and xls_uses_percent(data)
+        unsurveyed = Survey(hides_percents=data.startswith(_COMPOUND_FILE) and xls_uses_percent(data))
         with CalamineWorkbook.from_filelike(io.BytesIO(data)) as workbook:
             tabs = [tab for tab in workbook.sheets_metadata if tab.typ == SheetTypeEnum.WorkSheet]
             sheets = []
             for done, tab in enumerate(tabs):
                 step = part(part(progress, 0.2, 1), done / len(tabs), (done + 1) / len(tabs))
-                survey = surveys.get(tab.name, Survey())
-                sheets.append(_sheet(workbook, tab, survey, hides_percents, step))
+                sheets.append(_sheet(workbook, tab, surveys.get(tab.name, unsurveyed), step))
             return sheets
 
 
@@ -66,9 +65,7 @@ def _explaining_failure() -> Iterator[None]:
         raise
 
 
-def _sheet(
-    workbook: CalamineWorkbook, tab: SheetMetadata, survey: Survey, hides_percents: bool, progress: Progress
-) -> Sheet:
+def _sheet(workbook: CalamineWorkbook, tab: SheetMetadata, survey: Survey, progress: Progress) -> Sheet:
     progress(0)
     source = workbook.get_sheet_by_name(tab.name, load_merged_cells=survey.merges is None)
     rows = _rows(source, part(progress, 0.6, 1))
@@ -77,7 +74,7 @@ def _sheet(
             rows[row][column] = Percent(share)
     merges = source.merged_cell_ranges if survey.merges is None else survey.merges
     hidden = tab.visible != SheetVisibleEnum.Visible
-    return Sheet(tab.name, rows, tuple(merges), hidden, hides_percents=hides_percents)
+    return Sheet(tab.name, rows, tuple(merges), hidden, hides_percents=survey.hides_percents)
 
 
 def _rows(source: CalamineSheet, progress: Progress) -> list[Row]:

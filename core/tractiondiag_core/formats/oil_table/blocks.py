@@ -4,12 +4,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from tractiondiag_core.formats.grid import Cell, Merge, Row, Sheet, cell_text, column_letter
-from tractiondiag_core.formats.oil_table.headers import Meaning, understand, understand_stacked
+from tractiondiag_core.formats.oil_table.headers import (
+    Meaning,
+    names_temperature,
+    understand,
+    understand_stacked,
+)
 from tractiondiag_core.formats.oil_table.notes import is_result
 from tractiondiag_core.formats.oil_table.units import is_unit
 from tractiondiag_core.i18n import _
 from tractiondiag_core.oil.indicators import INDICATORS, QUALITY
 from tractiondiag_core.oil.readings import is_no_result
+
+GASES = INDICATORS.keys() - set(QUALITY)
 
 
 @dataclass(frozen=True)
@@ -82,8 +89,9 @@ def stacked_headers(head: Sequence[Row]) -> list[list[str]]:
 def _spread_groups(groups: list[str], names: list[str]) -> None:
     """Saved as text, a merged "Gases (ppm)" stays only over the first of its gases."""
     for column in range(1, len(groups)):
-        is_gas = understand(names[column]).key in INDICATORS.keys() - set(QUALITY)
-        if is_gas and not groups[column] and understand(groups[column - 1]).key is None:
+        is_gas = understand(names[column]).key in GASES
+        is_member = is_gas and understand(groups[column - 1]).key is None
+        if not groups[column] and (is_member or names_temperature(names[column])):
             groups[column] = groups[column - 1]
 
 
@@ -112,7 +120,7 @@ def _adds_nothing(cells: Sequence[Cell], before: Sequence[Cell]) -> bool:
 def _with_unit_columns_applied(columns: list[Series]) -> list[Series]:
     """A column of units serves the indicator on its left; a lone one beside the gases serves them all."""
     unit_columns = [index for index, series in enumerate(columns) if _holds_units(series)]
-    gases = [i for i, s in enumerate(columns) if s.meaning.key in INDICATORS and s.meaning.key not in QUALITY]
+    gases = [index for index, series in enumerate(columns) if series.meaning.key in GASES]
     for index in unit_columns:
         left = columns[index - 1].meaning.key if index else None
         serves_left = left in QUALITY or (left in INDICATORS and len(unit_columns) > 1)

@@ -48,7 +48,7 @@ _FOREIGN_UNIT = N_(
     "Convert its values to one of these and choose that unit, or ignore the column: {choices}."
 )
 _HIDDEN_PERCENT = N_(
-    "This xls file formats some cells as percentages, so column “{header}” may hold a hundredth of what it "
+    "This file formats some cells as percentages, so column “{header}” may hold a hundredth of what it "
     "shows. Choose the unit of the numbers quoted here, or save the file as xlsx."
 )
 

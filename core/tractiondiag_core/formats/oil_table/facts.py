@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from tractiondiag_core.formats.grid import Cell, Row, column_letter
-from tractiondiag_core.formats.oil_table.blocks import Block, Series
+from tractiondiag_core.formats.oil_table.blocks import GASES, Block, Series
 from tractiondiag_core.formats.oil_table.headers import understand
-from tractiondiag_core.formats.oil_table.notes import facts_in
+from tractiondiag_core.formats.oil_table.notes import facts_in, units_stated_in
 
 
 @dataclass(frozen=True)
@@ -20,12 +20,23 @@ class Fact:
 def with_facts(blocks: list[Block], notes: Iterable[tuple[int, Row]]) -> list[Block]:
     """Give each block the fields that it has no column for. `notes` are numbered from 1, in order."""
     stated: dict[str, list[Fact]] = {}
+    units: list[str] = []
     for number, row in notes:
+        units += units_stated_in(row)
         for label, value in facts_in(row):
             column = next((i for i, cell in enumerate(row) if str(value) in str(cell)), 0)
             stated.setdefault(label, []).append(Fact(value, number, column_letter(column)))
     first_sample = next((block.numbers[0] for block in blocks if block.numbers), 0)
-    return [_extended(block, stated, first_sample) for block in blocks]
+    return [_extended(_with_gas_units(block, units), stated, first_sample) for block in blocks]
+
+
+def _with_gas_units(block: Block, units: list[str]) -> Block:
+    def completed(series: Series) -> Series:
+        if series.meaning.key not in GASES or series.meaning.units:
+            return series
+        return replace(series, meaning=replace(series.meaning, units=tuple(units)))
+
+    return replace(block, series=[*map(completed, block.series)])
 
 
 def _extended(block: Block, stated: dict[str, list[Fact]], first_sample: int) -> Block:

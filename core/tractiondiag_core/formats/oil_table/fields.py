@@ -14,7 +14,7 @@ from tractiondiag_core.oil.indicators import INDICATORS
 IGNORE = "ignore"
 
 _PUNCTUATION = re.compile(r"[^\w%‰?]|[_º]")
-_FORMULA_GUARD = re.compile(r"^'(?=[=+\-@])")
+_WRAPPED = re.compile(r"""'([=+\-@\d].*)|="(.*)"|(\d+)\.0""")
 _FLUID_NAMES = {
     Fluid.MINERAL: r"mineral|naphthenic|paraffinic|矿物|矿|环烷基|(?:db|克拉玛依)?(?:10|25|45)号?",
     Fluid.SILICONE: r"silicone?|pdms|有机硅|(?:二?甲基)?硅",
@@ -33,8 +33,10 @@ def squashed(text: str) -> str:
 
 
 def read_text(cell: Cell) -> str:
-    """Drops the apostrophe that keeps a spreadsheet from taking text for a formula."""
-    return _FORMULA_GUARD.sub("", cell_text(cell))
+    """Without what exports add to text: the guards of '=A1 and ="007", and the decimal of 101.0."""
+    text = cell_text(cell)
+    wrapped = _WRAPPED.fullmatch(text)
+    return "".join(wrapped.groups("")) if wrapped else text
 
 
 def read_fluid(cell: Cell) -> Fluid:
@@ -86,7 +88,8 @@ _TABLE = (
         "fluid",
         N_("Fluid"),
         (
-            "fluid|fluid type|oil type|type of oil|insulating fluid|insulating liquid|liquid|liquid type|"
+            "fluid|fluid type|oil type|type of oil|type of fluid|insulating fluid|insulating liquid|liquid|"
+            "liquid type|fluid name|油液类型|绝缘液类型|"
             "油品|油种|油类|油品类型|油品种类|油品名称|油类型|绝缘油类型|绝缘油种类|绝缘液|绝缘介质",
             "oil|insulating oil|绝缘油|油号|油牌号",
         ),

@@ -42,7 +42,7 @@ _AT_90 = ("90", "90c", "90degc", "90度", "90摄氏度")
 _FILLERS = (
     "content|concentration|conc|value|measured|dissolved|gas|gases|dga|in|inoil|ofoil|at|kf|"
     "karlfischer|25mm|25mmgap|含量|浓度|值|结果|实测|油中|溶解|气体|组分|色谱|单位|以koh计|koh|体积分数|"
-    "yyyymmdd|ddmmyyyy|mmddyyyy|年月日"
+    "φ|yyyymmdd|ddmmyyyy|mmddyyyy|年月日"
 )
 _OUR_METHODS = r"iec(?:6\d{4}|156)|gbt?(?:507|760[01]|264|5654|17623)|dlt722|(?:astm)?d(?:1533|3612|974|664)"
 _WORDS = sorted({*_NAMES, *KNOWN_UNITS, *_AT_90, *_FILLERS.split("|")}, key=len, reverse=True)
@@ -122,6 +122,10 @@ def understand_stacked(parts: Sequence[str]) -> Meaning:
 
 def _units_in(part: str) -> tuple[str, ...]:
     return understand(part).units or ((part,) if _LIKE_A_UNIT.search(part) else ())
+
+
+def names_temperature(text: str) -> bool:
+    return "°C" in text or "℃" in text
 
 
 def has_foreign_unit(meaning: Meaning) -> bool:

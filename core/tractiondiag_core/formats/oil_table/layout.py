@@ -13,9 +13,9 @@ from tractiondiag_core.formats.oil_table.blocks import (
 )
 from tractiondiag_core.formats.oil_table.dates import looks_like_date
 from tractiondiag_core.formats.oil_table.facts import with_facts
-from tractiondiag_core.formats.oil_table.headers import understand, understand_stacked
+from tractiondiag_core.formats.oil_table.headers import names_temperature, understand, understand_stacked
 from tractiondiag_core.formats.oil_table.notes import is_note, is_result, is_units_row
-from tractiondiag_core.formats.oil_table.sideways import label_column, sideways_block
+from tractiondiag_core.formats.oil_table.sideways import label_column, sideways_blocks
 from tractiondiag_core.oil.indicators import INDICATORS
 from tractiondiag_core.progress import Progress, part, tracked
 
@@ -29,7 +29,7 @@ def find_blocks(sheet: Sheet, progress: Progress) -> list[Block]:
         return []
     opening = sheet.rows[top : top + _SEARCHED_ROWS]
     if (labels := label_column(opening)) is not None:
-        return [sideways_block(sheet, labels)]
+        return sideways_blocks(sheet, labels)
     is_even = len(set(map(len, sheet.rows))) == 1
     grid = sheet.rows if is_even and not sheet.merges else filled(sheet.rows, sheet.merges)
     first = top + _first_header(opening)
@@ -87,7 +87,7 @@ def _continues_header(row: Row) -> bool:
     if not all(map(_is_word, row)):
         return False
     texts = [text for text in map(cell_text, row) if text]
-    known = sum(understand(text).key in INDICATORS or "°C" in text or "℃" in text for text in texts)
+    known = sum(understand(text).key in INDICATORS or names_temperature(text) for text in texts)
     return is_units_row(row) or _is_header(row) or 0 < len(texts) <= 3 * known
 
 
@@ -109,9 +109,8 @@ def _block(
     head_rows = [grid[index] for index in head]
     keys = [understand_stacked(parts).key for parts in stacked_headers(head_rows)]
     tests = {column for column, key in enumerate(keys) if key in INDICATORS} or set(range(len(keys)))
-    tester = keys.index("tester") if "tester" in keys else None
     samples: list[int] = []
-    notes = []
+    notes: list[int] = []
     for index in tracked(range(head.stop, end), progress, every=2000):
         row = grid[index]
         if row.count("") == len(row):
@@ -119,7 +118,7 @@ def _block(
         if not samples and is_units_row(row):
             head_rows.append(row)
         else:
-            (notes if is_note(row, tests, tester) else samples).append(index)
+            (notes if is_note(row, tests, keys) else samples).append(index)
     series = series_of(head_rows, [grid[i] for i in samples], [*map(column_letter, range(len(keys)))])
     width = max(len(sheet.rows[index]) for index in head)
     overlong = {index + 1 for index in samples if any(grid[index][width:])} if width < len(keys) else set()

@@ -1,16 +1,16 @@
 """The lines around the tests: titles, limits, averages, signatures, and facts such as "Serial no.: 101"."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
 from tractiondiag_core.formats.grid import Cell, Row, cell_text
 from tractiondiag_core.formats.oil_table.dates import looks_like_date
-from tractiondiag_core.formats.oil_table.fields import TEXT_FIELDS, squashed
+from tractiondiag_core.formats.oil_table.fields import IGNORE, TEXT_FIELDS, squashed
 from tractiondiag_core.formats.oil_table.headers import understand
 from tractiondiag_core.formats.oil_table.units import is_unit
-from tractiondiag_core.oil.readings import is_no_result, is_not_detected
+from tractiondiag_core.oil.readings import is_dash, is_no_result, is_not_detected
 
 _NUMBER = re.compile(r"\s*[<>≤≥＜＞=]*\s*[-+]?[.,]?\d[\d.,' ]*(?:[eE][-+]?\d+)?\s*(?:%|ppm|kV|\w+/\w+)?\s*")
 _SUMMARY_WORDS = (
@@ -35,6 +35,9 @@ _REMARK = re.compile(
 _ASIDE = re.compile(r"[(（].*?[)）]")
 _LABEL_END = re.compile(r"[:：]")
 _BETWEEN_FACTS = re.compile(r"\s{2,}|[\n;；，]|,?\s(?=[^\s\d:：]+[:：])")
+_UNIT_NOTE = re.compile(
+    r"(?:(?:units?|单位)\s*[:：]|\b(?:gases|values) in)\s*([^\s,;，；)）]+)", re.IGNORECASE
+)
 _LONGEST_LABEL = 40
 
 
@@ -44,16 +47,24 @@ def is_result(cell: Cell) -> bool:
     return not looks_like_date(cell)
 
 
-def is_note(row: Row, tests: set[int], tester: int | None) -> bool:
-    """Whether a row under a header is no sample. `tests` and `tester` are columns: he may be called Max."""
-    column, label = next(((i, cell) for i, cell in enumerate(row) if cell != ""), (0, ""))
+def is_note(row: Row, tests: set[int], keys: Sequence[str | None]) -> bool:
+    """Whether a row under a header is no sample. `tests` are the columns that hold results."""
+    filled = ((i, cell) for i, cell in enumerate(row) if cell != "")
+    column, label = next(
+        ((i, cell) for i, cell in filled if keys[i] != IGNORE or not is_result(cell)), (0, "")
+    )
     if not isinstance(label, str):
         return False
     summary, remark, wordy = _label_kind(label)
-    if summary and column != tester and not any(map(looks_like_date, row)):
+    if summary and keys[column] != "tester" and not any(map(looks_like_date, row)):  # he may be called Max
         return True
     if remark:
         return sum(is_result(row[index]) for index in tests) < (1 if _is_dated(row, label) else 2)
+    if any(is_result(row[index]) for index in tests):
+        return False
+    texts = [text for text in map(cell_text, row) if text]
+    if all(map(is_dash, texts)) or any(text.endswith((":", "：")) for text in texts):
+        return True
     alone = wordy and all(cell in ("", label) for cell in row)
     return alone and (column not in tests or len(label) > 12 or row.count(label) > 1)
 
@@ -80,6 +91,12 @@ def is_units_row(row: Row) -> bool:
     texts = [cell for cell in row if isinstance(cell, str) and not is_no_result(cell)]
     units = sum(map(is_unit, texts))
     return units > 0 and units * 2 >= len(texts) - 2
+
+
+def units_stated_in(row: Row) -> list[str]:
+    """The units of notes such as "Unit: µL/L", which speak of the gases."""
+    found = (_UNIT_NOTE.search(cell) for cell in row if isinstance(cell, str))
+    return [match[1] for match in found if match and is_unit(match[1])]
 
 
 def facts_in(row: Row) -> Iterator[tuple[str, Cell]]:

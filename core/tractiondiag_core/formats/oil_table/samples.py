@@ -54,7 +54,7 @@ def read_block(block: Block, options: ReadingOptions, harvest: Harvest, progress
 
 
 def _clashes(block: Block) -> Iterator[Problem]:
-    message = _("Columns {headers} all hold {field}. Choose which to read, and ignore the rest.")
+    message = _("More than one column holds {field}: {headers}. Choose which to read, and ignore the rest.")
     for key, label in field_labels().items():
         headers = [f"“{series.header}”" for series in block.series if series.meaning.key == key]
         if len(headers) > 1:

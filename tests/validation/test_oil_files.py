@@ -1,0 +1,68 @@
+"""The reader on real laboratory files, and on one set of samples as depots save it."""
+
+import pytest
+from msgspec.structs import replace
+
+from tractiondiag_core.formats.oil_table import ReadingOptions, read_oil_table
+from tractiondiag_core.formats.sheets import read_sheets
+from tractiondiag_core.oil.fluids import Fluid
+
+pytestmark = pytest.mark.validation
+
+WATER_BY_MASS = {"moisture_mg_l": "mg/kg"}
+
+
+def read(path, **options):
+    return read_oil_table(read_sheets(path), ReadingOptions(**options))
+
+
+def keys(table):
+    return {column.header: column.key for column in table.columns}
+
+
+def test_every_way_of_saving_reads_alike(shared_data):
+    folder = shared_data / "oil/sheets/same"
+    clean = read(folder / "clean.csv").samples
+    assert len(clean) == 4
+    for path in folder.iterdir():
+        table = read(path)
+        assert (table.problems, table.skipped_rows) == ((), 0), path.name
+        assert [replace(sample, unread_columns=(), tester="") for sample in table.samples] == clean, path.name
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("bad_cells", [(None, 2), (None, 3), (None, 4), (None, 4)]),
+        ("day_or_month_first", [("dates", None)]),
+        ("tan_delta_without_unit", [("unit", None)]),
+        ("two_columns_for_one_gas", [("column", None)]),
+    ],
+)
+def test_ambiguous_and_wrong_files_are_refused(shared_data, name, expected):
+    table = read(shared_data / f"oil/sheets/refuse/{name}.csv")
+    assert [(problem.remedy, problem.row) for problem in table.problems] == expected
+    assert table.samples == []
+
+
+def test_utility_history(shared_data):
+    table = read(shared_data / "oil/utility_history.csv", fluid=Fluid.MINERAL, units=WATER_BY_MASS)
+    assert table.problems == ()
+    assert len(table.samples) + table.skipped_rows == 2027
+    assert (keys(table)["serialnum"], keys(table)["sampledate"]) == ("unit", "date")
+    assert {keys(table)[header] for header in ("thg", "d877", "d1816_1", "d1816_2", "pf25", "pf100")} == {
+        None
+    }
+
+
+def test_health_index(shared_data):
+    path = shared_data / "oil/health_index.csv"
+    assert [problem.key for problem in read(path).problems] == ["moisture_mg_l"]
+    table = read(path, fluid=Fluid.MINERAL, units=WATER_BY_MASS)
+    assert (len(table.samples), table.problems) == (470, ())
+    assert (keys(table)["Acethylene"], keys(table)["Power factor"]) == ("c2h2", None)
+
+
+def test_monitor_log_with_repeated_headers(shared_data):
+    table = read(shared_data / "oil/monitor_log_zh.xlsx")
+    assert (len(table.samples), table.problems, table.skipped_rows) == (183, (), 0)
