@@ -125,7 +125,7 @@ def test_power_factor_is_tan_delta_on_the_users_word(read):
         "unit,H2,Unit,tan δ,Unit\nA1,12,ppm,0.4,%",
         "sep=;\nunit;H2;tan δ (%)\nA1;12;0,4",
         "unit  H2  tan_delta\nA1  12  0.004",
-        "Oil, 2025\n,unit,,H2,tan_delta\n\n,A1,,12,0.004\n,平均值,,12,0.004\n,化验员：,,审核：\nEnd",
+        "Log, 2025\n,unit,,H2,tan_delta\n\n,A1,,12,0.004\n,平均值,,12,0.004\n,化验员：,,审核：\nEnd",
         "unit,Gases (ppm),,tan δ (%),\n,H2,CH4,25 °C,90 °C\nA1,12,,0.1,0.4",
         "unit,H2,tan δ (%)\n出厂编号,氢气,介损\nA1,12,0.4",
         'No.,unit,H2,tan_delta,Note\n-,-,-,-,-\n1,A1,12,0.004,"Cloudy,\nso 2, 3, 4, 5, 6"\n2,注意值,150,4',
