@@ -10,6 +10,7 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 from tractiondiag_gui.faults import install_error_hook, start_log
+from tractiondiag_gui.garbage import GarbageCollector
 from tractiondiag_gui.main_window import MainWindow
 from tractiondiag_gui.session import Session
 from tractiondiag_resources import FOLDER
@@ -30,6 +31,7 @@ def start_window(app: QApplication, folder: Path) -> MainWindow:
     app.setStyle("Fusion")
     app.setWindowIcon(QIcon(str(FOLDER / "icon.svg")))
     window = MainWindow(app, Session(folder))
+    GarbageCollector(app, window)
     window.show()
     return window
 

@@ -55,9 +55,7 @@ def in_window(window, action):
     timer.stop()
     QApplication.processEvents()
     ticks.append(time.perf_counter())
-    return ticks[-1] - ticks[0], max(
-        later - earlier for earlier, later in pairwise(ticks)
-    )
+    return ticks[-1] - ticks[0], max(later - earlier for earlier, later in pairwise(ticks))
 
 
 def report_in_window(what, window, action):

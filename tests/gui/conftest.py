@@ -1,3 +1,4 @@
+import gc
 import threading
 
 import pytest
@@ -28,6 +29,8 @@ def start(qapp, qtbot, tmp_path):
         window.close()
         window.deleteLater()
     qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    gc.collect()
+    gc.enable()
     assert threading.active_count() == 1
 
 

@@ -1,5 +1,6 @@
 """`tractiondiag-cli`: the commands, and how bad input ends them."""
 
+import gc
 import io
 import sys
 from typing import Annotated
@@ -34,6 +35,7 @@ def _root(
 
 
 def main() -> None:
+    gc.set_threshold(1_000_000)  # a large file is millions of objects, and none of them is garbage
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")  # a pipe on Windows has a legacy code page

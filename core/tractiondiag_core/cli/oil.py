@@ -44,7 +44,7 @@ def oil(
     if as_json:
         output.print_json([json_object(diagnosis) for diagnosis in diagnosed.diagnoses])
         return
-    header = (_("Row"), _("Serial number"), _("Date"), _("Verdict"), _("Finding"))
+    header = (file.number_title, _("Serial number"), _("Date"), _("Verdict"), _("Finding"))
     output.print_table(header, list(map(_line, file.table.row_numbers, diagnosed.diagnoses)))
     print(f"\n{verdict_counts([diagnosis.verdict for diagnosis in diagnosed.diagnoses])}")
 

@@ -13,10 +13,12 @@ from tractiondiag_core.reports.content import Banner, Cell, Column, Report, Sect
 from tractiondiag_core.reports.oil_report import basis_line, report_number
 
 
-def oil_file_report(path: Path, diagnoses: Sequence[OilDiagnosis], row_numbers: Sequence[int]) -> Report:
+def oil_file_report(
+    path: Path, diagnoses: Sequence[OilDiagnosis], row_numbers: Sequence[int], number_title: str
+) -> Report:
     numbered = list(zip(row_numbers, diagnoses, strict=True))
     open_cases = [(row, diagnosis) for row, diagnosis in numbered if diagnosis.verdict is not Verdict.NORMAL]
-    sections = [_attention_section(open_cases)] if open_cases else []
+    sections = [_attention_section(open_cases, number_title)] if open_cases else []
     dates = [diagnosis.sample.date for diagnosis in diagnoses if diagnosis.sample.date]
     testers = dict.fromkeys(diagnosis.sample.tester for diagnosis in diagnoses)
     return Report(
@@ -28,7 +30,7 @@ def oil_file_report(path: Path, diagnoses: Sequence[OilDiagnosis], row_numbers: 
             (_("Sample dates"), f"{min(dates)} – {max(dates)}" if dates else ""),
         ),
         banner=_banner(diagnoses),
-        sections=(*sections, values_section(numbered, _("Row"))),
+        sections=(*sections, values_section(numbered, number_title)),
         basis=basis_line(diagnoses[0].basis),
         tester=listed(filter(None, testers), at_most=2),
     )
@@ -55,14 +57,14 @@ def _identity(row: int, diagnosis: OilDiagnosis) -> tuple[Cell, ...]:
 
 def _identity_columns(number_title: str) -> tuple[Column, ...]:
     return (
-        Column(number_title, 7, "right"),
+        Column(number_title, 8.5, "right"),
         Column(_("Serial number"), 13),
         Column(_("Date"), 12),
         Column(_("Verdict"), 13),
     )
 
 
-def _attention_section(cases: list[tuple[int, OilDiagnosis]]) -> Section:
+def _attention_section(cases: list[tuple[int, OilDiagnosis]], number_title: str) -> Section:
     def urgency(case: tuple[int, OilDiagnosis]) -> tuple[int, int]:
         date = case[1].sample.date
         return case[1].verdict.rank, date.toordinal() if date else 0
@@ -71,7 +73,7 @@ def _attention_section(cases: list[tuple[int, OilDiagnosis]]) -> Section:
         (*_identity(row, d), wording.finding(d), wording.advice(d))
         for row, d in sorted(cases, key=urgency, reverse=True)
     ]
-    columns = (*_identity_columns(_("Row")), Column(_("Finding"), 29), Column(_("Next step"), 29))
+    columns = (*_identity_columns(number_title), Column(_("Finding"), 29), Column(_("Next step"), 29))
     return Section(_("Samples that need attention"), (Table(columns, rows),))
 
 

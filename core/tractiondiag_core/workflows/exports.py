@@ -62,7 +62,7 @@ def file_export(diagnosed: DiagnosedFile) -> Export:
         return sample_export(diagnoses[0], file.path)
     return Export(
         file_name(_("Oil test summary"), file.path.stem),
-        lambda: oil_file_report(file.path, diagnoses, file.table.row_numbers),
+        lambda: oil_file_report(file.path, diagnoses, file.table.row_numbers, file.number_title),
         oil_data.CSV_HEADER,
         lambda progress: map(oil_data.csv_row, tracked(diagnoses, progress)),
         file.path,

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from tractiondiag_core.formats.oil_table import OilTable, ReadingOptions, read_oil_table
 from tractiondiag_core.formats.sheets import Sheet, read_sheets
+from tractiondiag_core.i18n import _
 from tractiondiag_core.oil.diagnose import diagnose_all
 from tractiondiag_core.oil.diagnosis import OilDiagnosis
 from tractiondiag_core.oil.limits import LimitSet
@@ -23,6 +24,11 @@ class OilFile:
     @property
     def samples_without_fluid(self) -> int:
         return sum(sample.fluid is None for sample in self.table.samples)
+
+    @property
+    def number_title(self) -> str:
+        """What the samples' numbers count."""
+        return _("Column") if self.table.samples_in_columns else _("Row")
 
     @property
     def bad_row_count(self) -> int:

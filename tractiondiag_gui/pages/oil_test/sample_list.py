@@ -34,7 +34,7 @@ class SampleList(QWidget):
         super().__init__()
         self._listed: list[Listed] = []
         columns: list[ItemColumn[Listed]] = [
-            ItemColumn(_("Row"), lambda item: Text(str(item.row), muted=True), 54, lambda item: item.row),
+            ItemColumn("#", lambda item: Text(str(item.row), muted=True), 54, lambda item: item.row),
             ItemColumn(_("Serial no."), lambda item: item.diagnosis.sample.unit),
             ItemColumn(
                 _("Date"),

@@ -72,7 +72,7 @@ _TABLE = (
     ),
     TextField(
         "date",
-        N_("Sampling date"),
+        N_("Sample date"),
         (
             "sample date|sampling date|date sampled|sampled|sampled on|date of sampling|date of sample|"
             "collection date|取样日期|采样日期|采集日期|取油日期",

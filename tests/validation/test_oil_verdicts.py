@@ -1,0 +1,64 @@
+"""The command line's verdicts and reports on real laboratory files."""
+
+import csv
+
+import pytest
+
+from tests.pdfs import page_texts
+
+pytestmark = pytest.mark.validation
+
+GASES = ("h2", "ch4", "c2h6", "c2h4", "c2h2", "co", "co2")
+
+
+def rows_of(path):
+    with path.open(encoding="utf-8") as stream:
+        return list(csv.DictReader(stream))
+
+
+def single_verdicts(cli, tmp_path, rows):
+    path = tmp_path / "gases.csv"
+    path.write_text("\n".join(map(",".join, [GASES, *([row.get(gas, "") for gas in GASES] for row in rows)])))
+    return [each["verdict"] for each in cli("oil", path, "--fluid", "mineral", "--json").json]
+
+
+def share(verdicts, *wanted):
+    return sum(verdict in wanted for verdict in verdicts) / len(verdicts)
+
+
+def test_faults_are_raised_and_normal_samples_are_not(cli, shared_data, tmp_path):
+    faults = [row for row in rows_of(shared_data / "oil/gas_cases.csv") if row["fault"] != "normal"]
+    normals = [row for row in rows_of(shared_data / "oil/utility_history.csv") if row["dga_result"] == "1"]
+    of_faults, of_normals = single_verdicts(cli, tmp_path, faults), single_verdicts(cli, tmp_path, normals)
+    figures = share(of_faults, "watch", "act"), share(of_normals, "watch", "act"), share(of_normals, "act")
+    print("Faults raised {:.1%}; normal samples raised {:.1%}, at Act {:.1%}".format(*figures))
+    assert (figures[0] >= 0.9, figures[1] <= 0.1, figures[2] <= 0.03) == (True, True, True)
+
+
+def test_the_depot_sheets_get_their_verdicts(cli, shared_data):
+    for path in (shared_data / "oil/sheets/same").iterdir():
+        assert [each["verdict"] for each in cli("oil", path, "--json").json] == [
+            "normal",
+            "act",
+            "act",
+            "normal",
+        ]
+
+
+@pytest.mark.parametrize("name", ["utility_history.csv", "monitor_log_zh.xlsx", "health_index.csv"])
+def test_real_files_give_reports(cli, shared_data, tmp_path, name):
+    reports = ("--pdf", tmp_path / "r.pdf", "--csv", tmp_path / "r.csv")
+    samples = cli(
+        "oil",
+        shared_data / "oil" / name,
+        "--fluid",
+        "mineral",
+        "--unit",
+        "moisture=mg/kg",
+        "--json",
+        *reports,
+    ).json
+    assert f" {len(samples)} " in page_texts((tmp_path / "r.pdf").read_bytes())[0]
+    assert [each["values"] for each in cli("oil", tmp_path / "r.csv", "--json").json] == [
+        each["values"] for each in samples
+    ]
