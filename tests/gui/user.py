@@ -1,6 +1,6 @@
 """What a user does and sees."""
 
-from PySide6.QtWidgets import QAbstractButton, QDialog, QLabel
+from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QLabel
 
 from tractiondiag_gui.widgets.activity import Activity
 
@@ -31,6 +31,7 @@ def dialog(qtbot, window):
 
 
 def visible_text(widget):
+    QApplication.processEvents()
     return "\n".join(label.text() for label in widget.findChildren(QLabel) if label.isVisible())
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QFont, QKeySequence, QPalette, QWheelEvent
+from PySide6.QtGui import QColor, QKeySequence, QPalette, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -38,10 +38,7 @@ def label(
     """Always plain text, so that nothing a user wrote is taken for markup."""
     widget = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     if strong or size != theme.FONT_SIZE:
-        font = widget.font()
-        font.setPixelSize(size)
-        font.setWeight(QFont.Weight.Bold if strong else QFont.Weight.Normal)
-        widget.setFont(font)
+        set_font(widget, size, strong)
     if colour:
         set_colour(widget, colour)
     return widget
@@ -53,6 +50,13 @@ def muted(text: str = "", size: int = 12, wrap: bool = False) -> QLabel:
 
 def heading(text: str) -> QLabel:
     return label(text, 15, strong=True)
+
+
+def set_font(widget: QWidget, size: int, strong: bool) -> None:
+    font = widget.font()
+    font.setPixelSize(size)
+    font.setBold(strong)
+    widget.setFont(font)
 
 
 def set_colour(widget: QWidget, colour: Colour) -> None:

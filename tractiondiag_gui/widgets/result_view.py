@@ -1,19 +1,17 @@
 """A result on the screen: the same banner and sections as its PDF."""
 
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QSizePolicy, QWidget
+from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
 from tractiondiag_core.charts.marks import VerdictIcon
 from tractiondiag_core.i18n import _
-from tractiondiag_core.reports.content import Banner, Cell, Column, Figures, Section, Table, Text
+from tractiondiag_core.reports.content import Banner, Block, Cell, Column, Figures, Section, Table, Text
 from tractiondiag_gui import theme
 from tractiondiag_gui.widgets.chart_view import ChartView
 from tractiondiag_gui.widgets.controls import (
     Panel,
-    as_hint,
     column,
     framed,
     heading,
@@ -23,39 +21,10 @@ from tractiondiag_gui.widgets.controls import (
     scrolling,
     set_tone,
 )
+from tractiondiag_gui.widgets.stack import Stack
+from tractiondiag_gui.widgets.table_row import CellView, TableRow
 
-_ALIGNMENTS = {
-    "left": Qt.AlignmentFlag.AlignLeft,
-    "centre": Qt.AlignmentFlag.AlignHCenter,
-    "right": Qt.AlignmentFlag.AlignRight,
-}
-
-
-class Stack(QFrame):
-    """A widget for each value shown. A value that stays keeps its widget, so typing stays quick."""
-
-    def __init__(self, make: Callable[[Any], QWidget], spacing: int = 0) -> None:
-        super().__init__()
-        self._make = make
-        self._shown: list[tuple[object, QWidget]] = []
-        self._box = column(spacing=spacing)
-        self.setLayout(self._box)
-
-    def display(self, values: Sequence[object]) -> list[QWidget]:
-        spare, self._shown = self._shown, []
-        for position, value in enumerate(values):
-            index = next((index for index, (old, _widget) in enumerate(spare) if old == value), None)
-            widget = self._make(value) if index is None else spare.pop(index)[1]
-            if self._box.indexOf(widget) != position:
-                self._box.removeWidget(widget)
-                self._box.insertWidget(position, widget)
-                widget.show()
-            self._shown.append((value, widget))
-        for _value, widget in spare:
-            self._box.removeWidget(widget)
-            widget.hide()
-            widget.deleteLater()
-        return [widget for _value, widget in self._shown]
+Part = Text | Figures | tuple[Column, ...]
 
 
 class ResultView(QWidget):
@@ -79,11 +48,6 @@ class ResultView(QWidget):
         self._basis.setText(basis)
 
 
-class _Row(NamedTuple):
-    columns: tuple[Column, ...]
-    cells: Sequence[Cell]
-
-
 class _SectionCard(Panel):
     def __init__(self, title: str) -> None:
         super().__init__("card")
@@ -91,17 +55,21 @@ class _SectionCard(Panel):
         self.setLayout(column(heading(title), self._parts, spacing=4, margins=(16, 12)))
 
     def display(self, section: Section) -> None:
-        parts: list[object] = []
-        for block in section.blocks:
-            if isinstance(block, Table):
-                if any(column.title for column in block.columns):
-                    parts.append(
-                        _Row(block.columns, [Text(column.title, muted=True) for column in block.columns])
-                    )
-                parts += (_Row(block.columns, cells) for cells in block.rows)
-            else:
-                parts.append(block)
-        self._parts.display(parts)
+        parts = [part for block in section.blocks for part in _parts(block)]
+        for (_kind, cells), widget in zip(
+            parts, self._parts.display([kind for kind, _cells in parts]), strict=True
+        ):
+            if isinstance(widget, TableRow):
+                widget.display(cells)
+
+
+def _parts(block: Block) -> list[tuple[Part, Sequence[Cell]]]:
+    """Each row of a table is a part of its own, known by its columns and filled with its cells."""
+    if not isinstance(block, Table):
+        return [(block, ())]
+    titles = [Text(column.title, muted=True) for column in block.columns]
+    rows = [titles, *block.rows] if any(title.text for title in titles) else block.rows
+    return [(block.columns, cells) for cells in rows]
 
 
 def _banner_widget(banner: Banner) -> QWidget:
@@ -123,39 +91,14 @@ def _selectable(widget: QLabel) -> QLabel:
     return widget
 
 
-def _part_widget(part: _Row | Text | Figures) -> QWidget:
+def _part_widget(part: Part) -> QWidget:
     if isinstance(part, Figures):
         return _figures_widget(part)
     if isinstance(part, Text):
-        return framed(
-            row(_text_widget(part, size=12 if part.muted else theme.FONT_SIZE + part.strong), margins=(0, 5))
-        )
-    cells = [
-        (_cell_widget(cell, spec), round(spec.weight * 10))
-        for cell, spec in zip(part.cells, part.columns, strict=True)
-    ]
-    return framed(row(*cells, spacing=12, margins=(0, 5)), "row")
-
-
-def _cell_widget(cell: Cell, spec: Column) -> QWidget:
-    if isinstance(cell, str):
-        cell = Text(cell)
-    widget = _text_widget(cell, spec.align) if isinstance(cell, Text) else ChartView(cell, 18)
-    policy = widget.sizePolicy()
-    policy.setHorizontalPolicy(QSizePolicy.Policy.Ignored)  # so that the columns of all rows line up
-    widget.setSizePolicy(policy)
-    return widget
-
-
-def _text_widget(text: Text, align: str = "left", size: int = theme.FONT_SIZE) -> QWidget:
-    colours = theme.palette()
-    colour = colours.of(text.verdict) if text.verdict else colours.muted if text.muted else None
-    widget = label(text.text, size, colour, text.strong, wrap=True)
-    widget.setAlignment(_ALIGNMENTS[align] | Qt.AlignmentFlag.AlignVCenter)
-    widget.setToolTip(as_hint(text.hint))
-    if text.verdict is None:
-        return widget
-    return framed(row(ChartView(VerdictIcon(text.verdict), 15, 15), (widget, 1), spacing=6))
+        view = CellView("left", 12 if part.muted else theme.FONT_SIZE + part.strong)
+        view.display(part)
+        return framed(row(view, margins=(0, 5)))
+    return TableRow(part)
 
 
 def _figures_widget(block: Figures) -> QWidget:

@@ -32,7 +32,7 @@ _DAMAGE = (
     *(CalamineError, zipfile.BadZipFile, zlib.error, ParseError),
     *(OSError, EOFError, LookupError, ValueError, OverflowError, RuntimeError),
 )
-_ROWS_PER_STEP = 5000
+_ROWS_PER_STEP = 1000
 
 
 def is_workbook(data: bytes) -> bool:

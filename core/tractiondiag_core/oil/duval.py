@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from tractiondiag_core.geometry import Point, Polygon, centroid, clipped, contains
 from tractiondiag_core.numbers import tidy
@@ -147,6 +147,14 @@ _AXES = tuple((math.cos(angle), math.sin(angle)) for angle in map(math.radians, 
 _FLOOR_UL_L = 0.1  # as in Duval's workbook: a gas at zero could leave the figure without area
 
 
+@lru_cache(maxsize=4)  # both pentagons ask for the same point
+def _pentagon_centre(amounts: tuple[float, ...]) -> Point:
+    floored = [max(amount, _FLOOR_UL_L) for amount in amounts]
+    scale = 100 / sum(floored)
+    x, y = centroid([(a * scale * x, a * scale * y) for a, (x, y) in zip(floored, _AXES, strict=True)])
+    return round(x, 9), round(y, 9)  # float noise must not choose the side of the zones' shared axis
+
+
 @dataclass(frozen=True)
 class Pentagon:
     outlines: tuple[tuple[str, Polygon], ...]
@@ -155,12 +163,8 @@ class Pentagon:
     frame = tuple((40 * x, 40 * y) for x, y in _AXES)
 
     def point(self, gases: Gases) -> Point | None:
-        if not any(gases[key] for key in self.gases):
-            return None
-        amounts = [max(gases[key], _FLOOR_UL_L) for key in self.gases]
-        scale = 100 / sum(amounts)
-        x, y = centroid([(a * scale * x, a * scale * y) for a, (x, y) in zip(amounts, _AXES, strict=True)])
-        return round(x, 9), round(y, 9)  # float noise must not choose the side of the zones' shared axis
+        amounts = tuple([gases[key] for key in self.gases])
+        return _pentagon_centre(amounts) if any(amounts) else None
 
     def zone(self, gases: Gases) -> str | None:
         """The zone's code, or `None` where all five gases are zero."""

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from enum import StrEnum
+from functools import cached_property
 
 from msgspec import Struct
 
@@ -42,6 +43,7 @@ class Outcome(Struct, frozen=True, array_like=True, gc=False):
     remark: Remark = Remark.NONE
 
 
+_MINERAL_METHODS = tuple(Method)[1:]
 _REFINED_ZONES = {Method.TRIANGLE_4: ("PD", "T1", "T2"), Method.TRIANGLE_5: ("T2", "T3")}
 _FIGURES: dict[Method, duval.Figure] = {
     Method.TRIANGLE: duval.TRIANGLE_1,
@@ -76,6 +78,7 @@ class GasProfile:
         self.least = {key: reading.least for key, reading in tested}
         self.is_open_ended = any(reading.bound is Bound.ABOVE for _key, reading in tested)
 
+    @cached_property
     def ratios(self) -> ratios.Ratios:
         """Two gases that were both not found have no ratio, whatever their detection limits."""
         pairs = zip(ratios.ratios_of(self.amounts), ratios.RATIO_GASES, strict=True)
@@ -86,29 +89,24 @@ class GasProfile:
 
 def apply_methods(sample: Sample) -> dict[Method, Outcome]:
     profile = GasProfile(sample.readings)
-    outcomes: dict[Method, Outcome] = {}
-    for method in Method:
-        outcome = apply_method(method, sample.fluid, profile)
-        if method in _REFINED_ZONES and outcome.remark not in _OBSTACLES:
-            main = outcomes[Method.TRIANGLE]
-            if main.fault not in _REFINED_ZONES[method]:
-                outcome = Outcome(None, Remark.NOT_CALLED_FOR)
-        outcomes[method] = outcome
-    return outcomes
+    main = _apply(Method.TRIANGLE, sample.fluid, profile)
+    if sample.fluid is not Fluid.MINERAL:
+        others = Outcome(None, Remark.MINERAL_ONLY if sample.fluid else Remark.NEEDS_FLUID)
+        return {Method.TRIANGLE: main} | dict.fromkeys(_MINERAL_METHODS, others)
+    return {Method.TRIANGLE: main} | {
+        method: _apply(method, sample.fluid, profile, main.fault) for method in _MINERAL_METHODS
+    }
 
 
-_OBSTACLES = (Remark.NEEDS_FLUID, Remark.MINERAL_ONLY, Remark.NEEDS_GASES)
-
-
-def apply_method(method: Method, fluid: Fluid | None, profile: GasProfile) -> Outcome:
+def _apply(method: Method, fluid: Fluid | None, profile: GasProfile, main_zone: str | None = None) -> Outcome:
     if fluid is None:
         return Outcome(None, Remark.NEEDS_FLUID)
-    if fluid is not Fluid.MINERAL and method is not Method.TRIANGLE:
-        return Outcome(None, Remark.MINERAL_ONLY)
     try:
         largest = max([profile.least[key] for key in GASES_NEEDED[method]])
     except KeyError:
         return Outcome(None, Remark.NEEDS_GASES)
+    if method in _REFINED_ZONES and main_zone not in _REFINED_ZONES[method]:
+        return Outcome(None, Remark.NOT_CALLED_FOR)
     fault, is_firm = _classify(method, fluid, profile) if largest else (None, False)
     if fault is None or fault == "ND":
         return Outcome(None, Remark.UNDETERMINED)
@@ -120,7 +118,7 @@ def _classify(method: Method, fluid: Fluid, profile: GasProfile) -> tuple[str | 
     """The fault, and whether it still holds when the gases that were not found are taken as zero."""
     amounts, least = profile.amounts, profile.least
     if (figure := figure_of(method, fluid)) is None:
-        fault = _RATIO_RULES[method](profile.ratios())
+        fault = _RATIO_RULES[method](profile.ratios)
         return fault, amounts == least or fault == _RATIO_RULES[method](ratios.ratios_of(least))
     fault = figure.zone(amounts)
     if fault == "D1" and isinstance(figure, duval.Pentagon) and amounts["c2h2"] < amounts["h2"] / 100:

@@ -155,7 +155,7 @@ def _outcome(method: Method, outcome: Outcome, sample: Sample) -> Text:
     text = wording.fault_title(outcome.fault) if outcome.fault else _(_REMARKS[outcome.remark])
     was_applied = outcome.fault or outcome.remark is Remark.UNDETERMINED
     if method is Method.THREE_RATIO and was_applied:
-        code = ratios.three_ratio_code(GasProfile(sample.readings).ratios())
+        code = ratios.three_ratio_code(GasProfile(sample.readings).ratios)
         if code == ratios.OLDER_EDITION_CODE:
             text = _("{fault}, by the older edition").format(fault=text)
         text = f"{code} · {text}" if code else text
@@ -190,5 +190,5 @@ def _ratio_line(profile: GasProfile) -> str:
 
     return "  ·  ".join(
         f"{INDICATORS[top].formula}/{INDICATORS[bottom].formula} = {text(value)}"
-        for (top, bottom), value in zip(ratios.RATIO_GASES, profile.ratios(), strict=True)
+        for (top, bottom), value in zip(ratios.RATIO_GASES, profile.ratios, strict=True)
     )
