@@ -31,6 +31,7 @@ def apply_theme(app: QApplication, theme: Theme) -> None:
     _palette = DARK if theme == "dark" or (theme == "system" and system_is_dark) else LIGHT
     font = QFont(_FONTS)
     font.setPixelSize(FONT_SIZE)
+    font.setFeature(QFont.Tag("tnum"), 1)  # digits of one width, so that numbers line up
     app.setFont(font)
     app.setPalette(_qt_palette(_palette))
     app.setStyleSheet(_style_sheet(_palette))

@@ -34,12 +34,12 @@ class SampleList(QWidget):
         super().__init__()
         self._listed: list[Listed] = []
         columns: list[ItemColumn[Listed]] = [
-            ItemColumn("#", lambda item: Text(str(item.row), muted=True), 54, lambda item: item.row),
+            ItemColumn("#", lambda item: Text(str(item.row), muted=True), 58, lambda item: item.row),
             ItemColumn(_("Serial no."), lambda item: item.diagnosis.sample.unit),
             ItemColumn(
                 _("Date"),
                 lambda item: str(item.diagnosis.sample.date or ""),
-                90,
+                104,
                 lambda item: item.diagnosis.sample.date or datetime.date.min,
             ),
             ItemColumn(
