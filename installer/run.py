@@ -37,13 +37,9 @@ def program(environment: Path, name: str) -> str:
 def install_debian_packages() -> None:
     if not (shutil.which("apt-get") and shutil.which("dpkg-query")):
         return
-    listing = subprocess.check_output(
-        ["dpkg-query", "-W", "-f", "${db:Status-Status} ${Package}\n"], text=True
-    )
+    listing = subprocess.check_output(["dpkg-query", "-W", "-f", "${db:Status-Status} ${Package}\n"], text=True)
     # Newer releases renamed some libraries with this suffix.
-    present = {
-        line.split()[1].removesuffix("t64") for line in listing.splitlines() if line.startswith("installed")
-    }
+    present = {line.split()[1].removesuffix("t64") for line in listing.splitlines() if line.startswith("installed")}
     wanted = DEBIAN_PACKAGES.read_text(encoding="utf-8").split()
     if sys.base_prefix == "/usr":
         wanted.append("python3-venv")  # Debian's own Python comes without it
@@ -57,10 +53,7 @@ def install_debian_packages() -> None:
 def install_python_packages(with_tools: bool) -> None:
     """Once done for these requirements it is skipped, so that later starts need no network."""
     requirements = (ROOT / "pyproject.toml").read_bytes() + CONSTRAINTS.read_bytes() + bytes(ROOT)
-    stamp = (
-        ENVIRONMENT
-        / f"ready-{hashlib.sha256(requirements).hexdigest()[:12]}-{'dev' if with_tools else 'run'}"
-    )
+    stamp = ENVIRONMENT / f"ready-{hashlib.sha256(requirements).hexdigest()[:12]}-{'dev' if with_tools else 'run'}"
     if stamp.exists():
         return
     uv = program(UV_HOME, "uv")

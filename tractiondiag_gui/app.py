@@ -20,9 +20,7 @@ _THREAD_SWITCH_S = 0.0002
 
 
 def data_folder() -> Path:
-    return Path(
-        os.environ.get("TRACTIONDIAG_HOME") or platformdirs.user_data_path("TractionDiag", appauthor=False)
-    )
+    return Path(os.environ.get("TRACTIONDIAG_HOME") or platformdirs.user_data_path("TractionDiag", appauthor=False))
 
 
 def start_window(app: QApplication, folder: Path) -> MainWindow:

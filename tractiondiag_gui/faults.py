@@ -19,14 +19,10 @@ _log = logging.getLogger(__name__)
 def start_log(path: Path) -> None:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        handler: logging.Handler = RotatingFileHandler(
-            path, maxBytes=1_000_000, backupCount=2, encoding="utf-8"
-        )
+        handler: logging.Handler = RotatingFileHandler(path, maxBytes=1_000_000, backupCount=2, encoding="utf-8")
     except OSError:
         handler = logging.StreamHandler()  # a read-only folder must not keep the program from starting
-    logging.basicConfig(
-        level=logging.INFO, handlers=[handler], format="%(asctime)s %(levelname)s %(message)s"
-    )
+    logging.basicConfig(level=logging.INFO, handlers=[handler], format="%(asctime)s %(levelname)s %(message)s")
     logging.captureWarnings(True)
     _log.info("TractionDiag %s on %s, Python %s", __version__, sys.platform, sys.version.split()[0])
 
@@ -36,9 +32,7 @@ def install_error_hook(log_path: Path) -> None:
         _log.error("Unhandled error", exc_info=(kind, error, traceback))
         if isinstance(QApplication.activeModalWidget(), QMessageBox):
             return  # an error that repeats must not bury the window in boxes
-        text = _("Something went wrong inside the program. The details are in its log:\n{path}").format(
-            path=log_path
-        )
+        text = _("Something went wrong inside the program. The details are in its log:\n{path}").format(path=log_path)
         box = QMessageBox(QMessageBox.Icon.Warning, "TractionDiag", "", parent=QApplication.activeWindow())
         box.setTextFormat(Qt.TextFormat.PlainText)
         box.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)

@@ -9,12 +9,13 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget, QWidget
 
 from tractiondiag_core.i18n import N_, Language, _, set_language
+from tractiondiag_gui.page import Page
 from tractiondiag_gui.session import Session
 from tractiondiag_gui.tasks import stop_all_tasks
 from tractiondiag_gui.theme import apply_theme
-from tractiondiag_gui.widgets.controls import row
-from tractiondiag_gui.widgets.page import Page
+from tractiondiag_gui.widgets.controls import column, row
 from tractiondiag_gui.widgets.rail import Rail
+from tractiondiag_gui.workspace_guard import WorkspaceGuard, back_up_on_leaving
 
 
 class PageEntry(NamedTuple):
@@ -25,7 +26,9 @@ class PageEntry(NamedTuple):
 
 # By the name of each page's module.
 PAGES = {
+    "overview": PageEntry(N_("Overview"), "view-dashboard-outline", "OverviewPage"),
     "oil_test": PageEntry(N_("Oil test"), "test-tube", "OilTestPage"),
+    "fleet": PageEntry(N_("Fleet"), "train", "FleetPage"),
     "settings": PageEntry(N_("Settings"), "cog-outline", "SettingsPage"),
 }
 
@@ -44,7 +47,8 @@ class MainWindow(QMainWindow):
             self.resize(1280, 680)
         QShortcut(QKeySequence.StandardKey.Quit, self, self.close)
         # Queued, since the widget that asks for the change does not survive it.
-        session.look_changed.connect(self._build, Qt.ConnectionType.QueuedConnection)
+        session.pages_outdated.connect(self._build, Qt.ConnectionType.QueuedConnection)
+        session.page_wanted.connect(self._send, Qt.ConnectionType.QueuedConnection)
         self._build()
 
     def show_page(self, name: str) -> Page:
@@ -59,7 +63,12 @@ class MainWindow(QMainWindow):
         return self._pages[name]
 
     def open_file(self, path: Path) -> None:
-        self.show_page("oil_test").receive(path)
+        self._send("oil_test", path)
+
+    def _send(self, name: str, subject: object) -> None:
+        page = self.show_page(name)
+        if subject is not None:
+            page.receive(subject)
 
     def _build(self) -> None:
         self._apply_language(self.session.language)
@@ -69,10 +78,9 @@ class MainWindow(QMainWindow):
         self._stack = QStackedWidget()
         self._rail = Rail({name: (_(page.title), page.icon) for name, page in PAGES.items()})
         self._rail.page_chosen.connect(self.show_page)
-        self._rail.language_chosen.connect(
-            lambda language: self.session.remember(language=Language(language))
-        )
-        self.centralWidget().setLayout(row(self._rail, self._stack, spacing=0))
+        self._rail.language_chosen.connect(lambda language: self.session.remember(language=Language(language)))
+        self.guard = WorkspaceGuard(self.centralWidget(), self._app, self.session)
+        self.centralWidget().setLayout(row(self._rail, column(self.guard, (self._stack, 1), spacing=0), spacing=0))
         self.show_page(self._current)
 
     def _apply_language(self, language: Language) -> None:
@@ -96,4 +104,6 @@ class MainWindow(QMainWindow):
         stop_all_tasks()
         self.session.preferences.geometry = bytes(self.saveGeometry().data())
         self.session.save_now()
+        self.hide()
+        back_up_on_leaving(self.session)
         event.accept()

@@ -9,7 +9,6 @@ from msgspec import Struct, field
 from tractiondiag_core.errors import FileError
 from tractiondiag_core.files import write_file
 from tractiondiag_core.i18n import Language
-from tractiondiag_core.oil.limits import DEFAULT
 from tractiondiag_core.reports.content import Letterhead
 from tractiondiag_core.workflows.typed_test import Entry
 from tractiondiag_gui.theme import Theme
@@ -21,7 +20,6 @@ class Preferences(Struct):
     language: Language | None = None  # `None` follows the system
     theme: Theme = "system"
     letterhead: Letterhead = field(default_factory=Letterhead)
-    limit_set: str = DEFAULT
     entry: Entry = field(default_factory=Entry)  # so that a half-filled form survives a crash
     recent_files: list[str] = field(default_factory=list)
     folders: dict[str, str] = field(default_factory=dict)  # the last one used for each purpose

@@ -4,8 +4,13 @@ from pathlib import Path
 
 from PySide6.QtCore import QLocale, QObject, QTimer, Signal
 
-from tractiondiag_core.i18n import Language
-from tractiondiag_core.oil.limits import LimitSet, built_in_limits
+from tractiondiag_core.errors import UserError
+from tractiondiag_core.history.backups import SUFFIX
+from tractiondiag_core.history.database import UnusableWorkspace
+from tractiondiag_core.history.limit_sets import active_limit_set
+from tractiondiag_core.history.workspace import Workspace
+from tractiondiag_core.i18n import Language, set_language
+from tractiondiag_core.oil.limits import built_in_limits
 from tractiondiag_core.workflows.oil_file import DiagnosedFile
 from tractiondiag_gui.preferences import load_preferences, save_preferences
 
@@ -14,17 +19,23 @@ _SAVE_DELAY_MS = 400
 
 
 class Session(QObject):
-    look_changed = Signal()
-    limits_changed = Signal()
+    pages_outdated = Signal()  # by another language, theme or workspace
+    records_changed = Signal()
+    announced = Signal(str, str)  # what was done, and the id with which to undo it, if any
+    page_wanted = Signal(str, object)  # with what it is to show
 
     def __init__(self, folder: Path) -> None:
         super().__init__()
         self.folder = folder
+        self.own_path, self.example_path = folder / f"workspace{SUFFIX}", folder / f"example{SUFFIX}"
         self._preferences_path = folder / "preferences.json"
         self.preferences = load_preferences(self._preferences_path)
-        self.oil_file: DiagnosedFile | None = None
         self._save_timer = QTimer(self, singleShot=True, interval=_SAVE_DELAY_MS)
         self._save_timer.timeout.connect(self.save_now)
+        self.limit_set = built_in_limits()
+        self.oil_file: DiagnosedFile | None = None
+        set_language(self.language)
+        self.open_own_workspace()
 
     @property
     def language(self) -> Language:
@@ -32,8 +43,51 @@ class Session(QObject):
         return self.preferences.language or (Language.CHINESE if system_is_chinese else Language.ENGLISH)
 
     @property
-    def limit_set(self) -> LimitSet:
-        return built_in_limits(self.preferences.limit_set)
+    def workspace(self) -> Workspace:
+        """Raises what is wrong with it, which a task then shows as it shows any error."""
+        if isinstance(self._workspace, UserError):
+            raise self._workspace
+        return self._workspace
+
+    @property
+    def trouble(self) -> UserError | None:
+        return self._workspace if isinstance(self._workspace, UserError) else None
+
+    @property
+    def is_example(self) -> bool:
+        return not self.trouble and self.workspace.is_example
+
+    def open_own_workspace(self) -> None:
+        try:
+            self.use(Workspace(self.own_path))
+        except UserError as error:
+            self.use(error)
+
+    def use(self, workspace: Workspace | UserError) -> None:
+        self._workspace = workspace
+        self._read_limit_set()
+        self.pages_outdated.emit()
+
+    def notice_error(self, error: UserError) -> None:
+        """Damage found at any time stops all further use of the file."""
+        if isinstance(error, UnusableWorkspace) and error.path == self.own_path and not self.trouble:
+            self.use(error)
+
+    def announce(self, message: str, change_id: str | None = None) -> None:
+        """Say that the records have changed."""
+        self.refresh()
+        self.announced.emit(message, change_id or "")
+
+    def refresh(self) -> None:
+        self._read_limit_set()
+        self.records_changed.emit()
+
+    def _read_limit_set(self) -> None:
+        try:
+            with self.workspace.reading() as ledger:
+                self.limit_set = active_limit_set(ledger)
+        except UserError as error:
+            self.notice_error(error)
 
     def remember(self, **changes: object) -> None:
         """Change preferences, and write them out once typing pauses."""
@@ -41,9 +95,7 @@ class Session(QObject):
             setattr(self.preferences, name, value)
         self._save_timer.start()
         if changes.keys() & {"language", "theme"}:
-            self.look_changed.emit()
-        if "limit_set" in changes:
-            self.limits_changed.emit()
+            self.pages_outdated.emit()
 
     def remember_file(self, path: Path) -> None:
         names = dict.fromkeys([str(path.absolute()), *self.preferences.recent_files])

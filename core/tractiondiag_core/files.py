@@ -1,5 +1,6 @@
 """Writing files so that a failure never leaves half of one, and naming them after users' text."""
 
+import errno
 import os
 import re
 import uuid
@@ -12,19 +13,27 @@ from tractiondiag_core.i18n import _
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a temporary name beside `path`, and rename it over `path` once the block has succeeded."""
-    temporary = path.parent / f".{uuid.uuid4().hex}.part"
+def _explaining_failure(path: Path) -> Iterator[None]:
     try:
-        yield temporary
-        with temporary.open("rb+") as written:
-            os.fsync(written.fileno())
-        temporary.replace(path)
+        yield
     except PermissionError as error:
         reason = _("It cannot be written. Close it in any other program, or choose another folder.")
         raise FileError(path, reason) from error
     except OSError as error:
-        raise FileError(path, _("It cannot be written: {reason}.").format(reason=error.strerror)) from error
+        cause = _("the disk is full") if error.errno == errno.ENOSPC else error.strerror
+        raise FileError(path, _("It cannot be written: {reason}.").format(reason=cause)) from error
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a temporary name beside `path`, and rename it over `path` once the block has succeeded."""
+    temporary = path.parent / f".{uuid.uuid4().hex}.part"
+    try:
+        with _explaining_failure(path):
+            yield temporary
+            with temporary.open("rb+") as written:
+                os.fsync(written.fileno())
+            temporary.replace(path)
     finally:
         with suppress(OSError):
             temporary.unlink()
@@ -38,3 +47,13 @@ def write_file(path: Path, content: bytes) -> None:
 def file_name(*parts: str) -> str:
     """A name that every file system accepts, whatever the parts hold."""
     return re.sub(r"[^\w-]+", "_", "_".join(filter(None, parts))).strip("_")[:80]
+
+
+def make_folder(path: Path) -> None:
+    with _explaining_failure(path):
+        path.mkdir(parents=True, exist_ok=True)
+
+
+def move_file(path: Path, target: Path) -> None:
+    with _explaining_failure(path):
+        path.replace(target)

@@ -55,9 +55,7 @@ def verdicts(method: Method, amounts: Floats) -> list[str | None]:
     return [method(dict(zip(FIVE_GASES, row, strict=True))) for row in amounts.tolist()]
 
 
-def _learn(
-    features: Callable[[Floats], Floats], amounts: Floats, labels: Floats
-) -> Callable[[Floats], Floats]:
+def _learn(features: Callable[[Floats], Floats], amounts: Floats, labels: Floats) -> Callable[[Floats], Floats]:
     """The mean of extra trees and a logistic regression. `labels` holds each case's weight in each class."""
     rows, classes = np.nonzero(np.tile(labels, (_COPIES, 1)))
     rows %= len(labels)

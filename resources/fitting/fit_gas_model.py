@@ -39,9 +39,7 @@ def imitate(features: Floats, probabilities: Floats, hidden: tuple[int, ...], ep
     weights, biases = list(network.coefs_), list(network.intercepts_)
     weights[0] = weights[0] / deviation[:, None]  # the first layer absorbs the scaling
     biases[0] = biases[0] - mean @ weights[0]
-    return Network(
-        [Layer(w.round(4).tolist(), b.round(4).tolist()) for w, b in zip(weights, biases, strict=True)]
-    )
+    return Network([Layer(w.round(4).tolist(), b.round(4).tolist()) for w, b in zip(weights, biases, strict=True)])
 
 
 def fit(cases: Cases) -> GasModel:

@@ -60,9 +60,7 @@ def read_faults(data: Path) -> Samples:
 
 def read_normals(data: Path) -> Samples:
     rows = [row for row in read_rows(data / "oil" / "utility_history.csv") if row["dga_result"] == "1"]
-    columns = {
-        gas: np.array([float(row[gas] or "nan") for row in rows]) for gas in (*FIVE_GASES, "co", "co2")
-    }
+    columns = {gas: np.array([float(row[gas] or "nan") for row in rows]) for gas in (*FIVE_GASES, "co", "co2")}
     _, units = np.unique([row["serialnum"] for row in rows], return_inverse=True)
     return _samples(columns, (units % _UNIT_FOLDS).astype(str))
 
@@ -89,9 +87,7 @@ def print_held_out(faults: Samples, normals: Samples) -> None:
 
 
 def print_choice(choice: int, faults: Samples, normals: Samples) -> None:
-    print(
-        ", ".join(f"{gas} > {x:g}" for gas, x in zip(CANDIDATES, CHOICES[choice], strict=True) if x < _NONE)
-    )
+    print(", ".join(f"{gas} > {x:g}" for gas, x in zip(CANDIDATES, CHOICES[choice], strict=True) if x < _NONE))
     for title, gases in (("all gases", len(CANDIDATES)), ("three gases", len(THREE_GASES))):
         found, false_alarms = faults.flagged(gases)[choice].mean(), normals.flagged(gases)[choice].mean()
         print(f"  With {title}: {found:.1%} of faults, {false_alarms:.1%} of normal samples")

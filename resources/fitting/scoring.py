@@ -36,7 +36,5 @@ def print_accuracies(verdicts_by_method: Mapping[str, Verdicts], cases: Cases) -
     sources = [None, *sorted(set(cases.sources))]
     print(f"{'Subtype / main type, %':28}", *[f"{source or 'all':>13}" for source in sources])
     for name, verdicts in verdicts_by_method.items():
-        pairs = [
-            (subtype_accuracy(verdicts, cases, s), main_type_accuracy(verdicts, cases, s)) for s in sources
-        ]
+        pairs = [(subtype_accuracy(verdicts, cases, s), main_type_accuracy(verdicts, cases, s)) for s in sources]
         print(f"{name:28}", *[f"{100 * subtype:6.1f} /{100 * main:5.1f}" for subtype, main in pairs])

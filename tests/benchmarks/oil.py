@@ -29,9 +29,7 @@ def run(folder):
     keystrokes(window.show_page("oil_test").form)
     for count in (10_000, 100_000):
         path = write_generated_tests(folder / f"{count}.xlsx", count)
-        report_in_window(
-            f"Window: {count} samples read and listed", window, lambda path=path: window.open_file(path)
-        )
+        report_in_window(f"Window: {count} samples read and listed", window, lambda path=path: window.open_file(path))
         assert len(window.show_page("oil_test").samples.table.items) == count
         report(f"Command line: {count} samples to JSON", command_seconds(CLI, "oil", path, "--json"))
         read = f"import pandas; pandas.read_excel({str(path)!r})"
@@ -53,7 +51,5 @@ def keystrokes(form):
     for key, value in [*HOT_SPOT.items(), *ARCING.items()]:
         edit = form.rows[key].edit
         edit.selectAll()
-        times += [
-            seconds(lambda edit=edit, character=character: press(edit, character)) for character in str(value)
-        ]
+        times += [seconds(lambda edit=edit, character=character: press(edit, character)) for character in str(value)]
     report("A keystroke, painted: median", statistics.median(times), f"slowest {max(times) * 1000:.0f} ms")

@@ -8,7 +8,7 @@ from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from tractiondiag_gui.app import start_window
-from tractiondiag_gui.widgets.activity import Activity
+from tractiondiag_gui.tasks import TaskRunner
 
 CLI = Path(sys.executable).with_name("tractiondiag-cli")
 
@@ -25,9 +25,7 @@ def seconds(action):
 
 def command_seconds(*command, repeats=1):
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    return min(
-        seconds(lambda: subprocess.run(list(map(str, command)), check=True, **quiet)) for _ in range(repeats)
-    )
+    return min(seconds(lambda: subprocess.run(list(map(str, command)), check=True, **quiet)) for _ in range(repeats))
 
 
 def open_window(folder):
@@ -42,11 +40,10 @@ def in_window(window, action):
     loop, ticks = QEventLoop(), [time.perf_counter()]
     timer = QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
     action()
-    activities = window.findChildren(Activity)
 
     def tick():
         ticks.append(time.perf_counter())
-        if not any(activity.runner.is_busy for activity in activities):
+        if not any(runner.is_busy for runner in window.findChildren(TaskRunner)):
             loop.quit()
 
     timer.timeout.connect(tick)

@@ -11,14 +11,10 @@ def placeholders(text):
 
 
 def test_every_message_has_a_translation_with_its_placeholders():
-    translations = {
-        entry.msgid: entry.msgstr or entry.msgstr_plural.get(0) for entry in polib.pofile(str(CATALOGUE))
-    }
+    translations = {entry.msgid: entry.msgstr or entry.msgstr_plural.get(0) for entry in polib.pofile(str(CATALOGUE))}
     assert set(translations) == set(source_messages()), "run resources/update_catalogue.py"
     assert [message for message, text in translations.items() if not text] == []
-    assert [
-        message for message, text in translations.items() if placeholders(text) != placeholders(message)
-    ] == []
+    assert [message for message, text in translations.items() if placeholders(text) != placeholders(message)] == []
 
 
 def test_chinese_is_served():

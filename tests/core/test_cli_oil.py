@@ -19,9 +19,7 @@ def test_json_has_one_object_for_each_sample(cli, lab_file):
 
 
 def test_table_and_reports_in_chinese(cli, lab_file, tmp_path):
-    result = cli(
-        "oil", lab_file, "--language", "zh", "--pdf", tmp_path / "r.pdf", "--csv", tmp_path / "r.csv"
-    )
+    result = cli("oil", lab_file, "--language", "zh", "--pdf", tmp_path / "r.pdf", "--csv", tmp_path / "r.csv")
     assert "高温过热" in result.out
     assert "油化验汇总报告" in page_texts((tmp_path / "r.pdf").read_bytes())[0]
     assert "高温过热" in (tmp_path / "r.csv").read_text(encoding="utf-8")
@@ -50,11 +48,7 @@ def test_an_unstated_unit_is_refused_until_it_is_given(cli, tmp_path):
 
 @pytest.mark.parametrize(
     ("options", "cause"),
-    [
-        (["--limits", "x"], "no limit set"),
-        (["--unit", "moisture=cups"], "mg/kg"),
-        (["--fluid", "tea"], "mineral"),
-    ],
+    [(["--limits", "x"], "no limit set"), (["--unit", "moisture=cups"], "mg/kg"), (["--fluid", "tea"], "mineral")],
 )
 def test_bad_options_name_their_cause(cli, lab_file, options, cause):
     result = cli("oil", lab_file, *options)
@@ -73,13 +67,8 @@ def test_a_missing_folder_is_a_clear_error(cli, lab_file, tmp_path):
 
 @pytest.mark.parametrize(
     ("module", "absent"),
-    [
-        ("tractiondiag_core.cli.app", {"PySide6"}),
-        ("tractiondiag_gui.pages.oil_test", {"pypdfium2"}),
-    ],
+    [("tractiondiag_core.cli.app", {"PySide6"}), ("tractiondiag_gui.pages.oil_test", {"pypdfium2"})],
 )
 def test_starting_loads_no_heavy_library(module, absent):
-    loaded = subprocess.check_output(
-        [sys.executable, "-c", f"import sys, {module}; print(*sys.modules)"], text=True
-    )
+    loaded = subprocess.check_output([sys.executable, "-c", f"import sys, {module}; print(*sys.modules)"], text=True)
     assert set(loaded.split()) & (absent | {"pandas", "scipy", "sklearn", "reportlab"}) == set()

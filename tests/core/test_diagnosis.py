@@ -117,9 +117,7 @@ def test_total_hydrocarbons_are_summed(gases, total):
     assert str(diagnosis.checks[TOTAL].reading) == total
 
 
-@pytest.mark.parametrize(
-    "change", [{TOTAL: 900}, {"c2h4": 900, TOTAL: 9}, {"c2h4": 900, "ch4": None, TOTAL: 9}]
-)
+@pytest.mark.parametrize("change", [{TOTAL: 900}, {"c2h4": 900, TOTAL: 9}, {"c2h4": 900, "ch4": None, TOTAL: 9}])
 def test_of_two_contradicting_totals_the_larger_is_judged(change):
     diagnosis = diagnosed(HEALTHY | change)
     assert diagnosis.verdict is Verdict.ACT
@@ -162,9 +160,7 @@ def test_triangles_4_and_5_never_follow_a_discharge():
 
 
 def test_nearly_pure_hydrogen_is_marked_unreliable_in_the_pentagon():
-    outcome = diagnosed({"h2": 100, "ch4": 0.1, "c2h6": 0.1, "c2h4": 0.1, "c2h2": 0.1}).methods[
-        Method.PENTAGON_1
-    ]
+    outcome = diagnosed({"h2": 100, "ch4": 0.1, "c2h6": 0.1, "c2h4": 0.1, "c2h2": 0.1}).methods[Method.PENTAGON_1]
     assert (outcome.fault, outcome.remark) == ("D1", Remark.UNRELIABLE)
 
 
@@ -177,12 +173,7 @@ def test_detection_limits_do_not_make_up_a_discharge():
 
 @pytest.mark.parametrize(
     ("co", "co2", "sign"),
-    [
-        (1500, 3000, "involved"),
-        (200, 400, "possibly_involved"),
-        (900, 15_000, "mild_overheating"),
-        (300, 2100, "none"),
-    ],
+    [(1500, 3000, "involved"), (200, 400, "possibly_involved"), (900, 15_000, "mild_overheating"), (300, 2100, "none")],
 )
 def test_carbon_oxide_ratio(co, co2, sign):
     assert diagnosed(HEALTHY | {"co": co, "co2": co2}).paper.sign is PaperSign(sign)

@@ -3,14 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tractiondiag_core.geometry import area, contains
-from tractiondiag_core.oil.duval import (
-    MAIN_TRIANGLES,
-    PENTAGON_1,
-    PENTAGON_2,
-    TRIANGLE_1,
-    TRIANGLE_4,
-    TRIANGLE_5,
-)
+from tractiondiag_core.oil.duval import MAIN_TRIANGLES, PENTAGON_1, PENTAGON_2, TRIANGLE_1, TRIANGLE_4, TRIANGLE_5
 from tractiondiag_core.oil.fluids import Fluid
 
 TRIANGLES = [*MAIN_TRIANGLES.values(), TRIANGLE_4, TRIANGLE_5]
@@ -42,12 +35,7 @@ def test_worked_points_in_each_fluid(shares, mineral, silicone, ester):
 
 @pytest.mark.parametrize(
     ("fluid", "d", "b", "c"),
-    [
-        ("mineral", 23, 20, 50),
-        ("silicone", 9, 16, 46),
-        ("synthetic_ester", 26, 39, 68),
-        ("natural_ester", 25, 43, 63),
-    ],
+    [("mineral", 23, 20, 50), ("silicone", 9, 16, 46), ("synthetic_ester", 26, 39, 68), ("natural_ester", 25, 43, 63)],
 )
 def test_main_triangle_follows_the_published_rules_even_on_its_lines(fluid, d, b, c):
     for m, e, a in WHOLE_PERCENTS:
@@ -95,10 +83,7 @@ def test_drawn_zones_fill_the_frame(figure):
 @pytest.mark.parametrize("figure", [*TRIANGLES, PENTAGON_1, PENTAGON_2])
 @given(amounts=st.lists(st.integers(1, 5000), min_size=5, max_size=5))
 def test_a_point_is_drawn_inside_the_one_zone_that_is_named(figure, amounts):
-    gases = {
-        key: amount + 0.0137 * n**0.5
-        for n, (key, amount) in enumerate(zip(figure.gases, amounts, strict=False))
-    }
+    gases = {key: amount + 0.0137 * n**0.5 for n, (key, amount) in enumerate(zip(figure.gases, amounts, strict=False))}
     point = figure.point(gases)
     assert [code for code, piece in figure.outlines if contains(piece, point)] == [figure.zone(gases)]
 
@@ -112,9 +97,7 @@ def test_a_point_is_drawn_inside_the_one_zone_that_is_named(figure, amounts):
     ],
 )
 def test_worked_pentagon_examples(amounts, centre, zones):
-    assert PENTAGON_1.point(dict(zip(PENTAGON_1.gases, amounts, strict=True))) == pytest.approx(
-        centre, abs=0.02
-    )
+    assert PENTAGON_1.point(dict(zip(PENTAGON_1.gases, amounts, strict=True))) == pytest.approx(centre, abs=0.02)
     assert (zone(PENTAGON_1, *amounts), zone(PENTAGON_2, *amounts)) == zones
 
 

@@ -7,13 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tractiondiag_core.errors import BadValue
-from tractiondiag_core.formats.oil_table import (
-    IGNORE,
-    ReadingOptions,
-    column_option,
-    read_oil_table,
-    unit_option,
-)
+from tractiondiag_core.formats.oil_table import IGNORE, ReadingOptions, column_option, read_oil_table, unit_option
 from tractiondiag_core.formats.sheets import Sheet, read_sheets
 from tractiondiag_core.oil.fluids import Fluid
 from tractiondiag_core.oil.indicators import INDICATORS
@@ -67,16 +61,7 @@ def test_headers(read, header, key, value):
 @pytest.mark.parametrize(
     "header",
     [
-        *(
-            "CO2/CO",
-            "Ethylen",
-            "乙",
-            "H2 limit",
-            "H2 rate (ppm/day)",
-            "thg",
-            "Power factor",
-            "moisture_result",
-        ),
+        *("CO2/CO", "Ethylen", "乙", "H2 limit", "H2 rate (ppm/day)", "thg", "Power factor", "moisture_result"),
         *("tan δ 25 °C (%)", "介损(20℃)", "BDV (kV/mm)", "Breakdown voltage ASTM D877 (kV)", "CH4 (%)"),
     ],
 )
@@ -236,23 +221,7 @@ def test_options_from_text():
         column_option("a=colour")
 
 
-WORDS = [
-    "",
-    "",
-    "unit",
-    "date",
-    "h2",
-    "CH4",
-    "介损",
-    "%",
-    "ppm",
-    "项目",
-    "Limit",
-    "Serial: 1",
-    "-",
-    "1/2/25",
-    3.0,
-]
+WORDS = ["", "", "unit", "date", "h2", "CH4", "介损", "%", "ppm", "项目", "Limit", "Serial: 1", "-", "1/2/25", 3.0]
 
 
 @given(st.lists(st.lists(st.sampled_from(WORDS) | st.text(max_size=4), max_size=6), max_size=7))

@@ -59,9 +59,7 @@ def test_typed_cells_away_from_the_corner(read):
         [None, 1, 45784, "#N/A"],
     ]
     table = read(workbook(tests=rows))
-    assert [(s.unit, s.date, s.readings["h2"].value) for s in table.samples] == [
-        ("101", datetime.date(2025, 5, 7), 0)
-    ]
+    assert [(s.unit, s.date, s.readings["h2"].value) for s in table.samples] == [("101", datetime.date(2025, 5, 7), 0)]
     assert table.problems[0].message.startswith("Row 4, column D (h2): “#N/A”")
 
 
@@ -87,9 +85,7 @@ def test_xls_percent_formats_are_asked_about():
     assert not xls_uses_percent(cell_format(9, 0xFFF5) + cell_format(2, 1))
     sheets = [Sheet("tests", [["unit", "tan δ (%)"], ["A1", 0.0045]], hides_percents=True)]
     assert read_oil_table(sheets).problems[0].remedy == "unit"
-    assert values(read_oil_table(sheets, ReadingOptions(units={"tan_delta": "fraction"})), "tan_delta") == [
-        0.0045
-    ]
+    assert values(read_oil_table(sheets, ReadingOptions(units={"tan_delta": "fraction"})), "tan_delta") == [0.0045]
 
 
 def test_merged_cells(read):

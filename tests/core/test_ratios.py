@@ -2,15 +2,7 @@ import math
 
 import pytest
 
-from tractiondiag_core.oil.ratios import (
-    Ratios,
-    iec_60599,
-    ratio,
-    ratios_of,
-    rogers,
-    three_ratio,
-    three_ratio_code,
-)
+from tractiondiag_core.oil.ratios import Ratios, iec_60599, ratio, ratios_of, rogers, three_ratio, three_ratio_code
 
 
 def test_float_error_does_not_move_a_ratio_across_a_boundary():

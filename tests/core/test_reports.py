@@ -31,23 +31,8 @@ def pages(diagnosis, depot=""):
 def test_page_one_is_enough_to_act_on():
     diagnosis = diagnosed(EVERYTHING, tester="T-9")
     first, second = pages(diagnosis, "North depot")
-    expected = [
-        "North depot",
-        oil_report(diagnosis).number,
-        "A-1",
-        "2026-06-01",
-        "Act",
-        "Retest by 2026-06-08",
-    ]
-    expected += [
-        "Take a new sample",
-        "1032",
-        "> 150",
-        "Tester T-9",
-        "Reviewer R-7",
-        "Approver",
-        "Page 1 of 2",
-    ]
+    expected = ["North depot", oil_report(diagnosis).number, "A-1", "2026-06-01", "Act", "Retest by 2026-06-08"]
+    expected += ["Take a new sample", "1032", "> 150", "Tester T-9", "Reviewer R-7", "Approver", "Page 1 of 2"]
     expected += ["TractionDiag 0.", "In-service limits", "Gas model gas-"]
     assert [text for text in expected if text not in first] == []
     assert "Duval pentagon 2" in second
@@ -104,9 +89,7 @@ def test_the_csv_report_reads_back(tmp_path, language):
 
 def test_a_long_file_report_lists_every_sample_under_repeated_headers(tmp_path):
     path = tmp_path / "many.csv"
-    path.write_text(
-        "unit,fluid,h2,c2h2,total_hydrocarbons\n" + "".join(f"U{n}x,mineral,{n},0,9\n" for n in range(200))
-    )
+    path.write_text("unit,fluid,h2,c2h2,total_hydrocarbons\n" + "".join(f"U{n}x,mineral,{n},0,9\n" for n in range(200)))
     export = file_export(diagnose_file(open_oil_file(path, ReadingOptions()), built_in_limits()))
     texts = page_texts(export.pdf(Letterhead()))
     assert all(f"U{n}x" in " ".join(texts) for n in range(200))
@@ -123,7 +106,7 @@ def test_only_flagged_indicators_get_repair_shares():
 def test_a_failed_write_leaves_the_old_file(tmp_path):
     path = tmp_path / "report.pdf"
     path.write_text("old")
-    with pytest.raises(FileError, match="No space"), replacing(path) as temporary:
+    with pytest.raises(FileError, match="disk is full"), replacing(path) as temporary:
         temporary.write_text("half")
         raise OSError(28, "No space left on device")
     assert [(each.name, each.read_text()) for each in tmp_path.iterdir()] == [("report.pdf", "old")]

@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent
 
 from tractiondiag_core.i18n import Language
 from tractiondiag_gui.app import start_window
-from tractiondiag_gui.widgets import file_dialogs
+from tractiondiag_gui.dialogs import files
 
 
 @pytest.fixture
@@ -42,4 +42,4 @@ def window(start):
 @pytest.fixture
 def choose_file(monkeypatch):
     """Answers the next file dialogs with a path."""
-    return lambda path: monkeypatch.setattr(file_dialogs, "_answer", lambda *_arguments: path)
+    return lambda path: monkeypatch.setattr(files, "_answer", lambda *_arguments: path)

@@ -27,9 +27,7 @@ def test_every_page_fits_a_small_screen_and_takes_no_markup(qtbot, window, name,
     assert page.minimumSizeHint().width() <= 1200
     assert page.minimumSizeHint().height() <= 680
     assert {label.textFormat() for label in page.findChildren(QLabel)} == {Qt.TextFormat.PlainText}
-    buttons = [
-        button for button in page.findChildren(QAbstractButton) if button.isVisible() and button.text()
-    ]
+    buttons = [button for button in page.findChildren(QAbstractButton) if button.isVisible() and button.text()]
     assert [button.text() for button in buttons if button.width() < button.minimumSizeHint().width()] == []
 
 

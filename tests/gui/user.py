@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QLabel
 
-from tractiondiag_gui.widgets.activity import Activity
+from tractiondiag_gui.tasks import TaskRunner
 
 
 def choose(choice, value):
@@ -19,9 +19,7 @@ def click(parent, caption):
 def settle(qtbot, window):
     """Wait until no task runs anywhere in the window."""
     qtbot.wait(1)
-    qtbot.waitUntil(
-        lambda: not any(each.runner.is_busy for each in window.findChildren(Activity)), timeout=60_000
-    )
+    qtbot.waitUntil(lambda: not any(each.is_busy for each in window.findChildren(TaskRunner)), timeout=60_000)
     qtbot.wait(1)
 
 

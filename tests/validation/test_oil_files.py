@@ -50,9 +50,7 @@ def test_utility_history(shared_data):
     assert table.problems == ()
     assert len(table.samples) + table.skipped_rows == 2027
     assert (keys(table)["serialnum"], keys(table)["sampledate"]) == ("unit", "date")
-    assert {keys(table)[header] for header in ("thg", "d877", "d1816_1", "d1816_2", "pf25", "pf100")} == {
-        None
-    }
+    assert {keys(table)[header] for header in ("thg", "d877", "d1816_1", "d1816_2", "pf25", "pf100")} == {None}
 
 
 def test_health_index(shared_data):

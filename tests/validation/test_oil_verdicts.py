@@ -37,26 +37,14 @@ def test_faults_are_raised_and_normal_samples_are_not(cli, shared_data, tmp_path
 
 def test_the_depot_sheets_get_their_verdicts(cli, shared_data):
     for path in (shared_data / "oil/sheets/same").iterdir():
-        assert [each["verdict"] for each in cli("oil", path, "--json").json] == [
-            "normal",
-            "act",
-            "act",
-            "normal",
-        ]
+        assert [each["verdict"] for each in cli("oil", path, "--json").json] == ["normal", "act", "act", "normal"]
 
 
 @pytest.mark.parametrize("name", ["utility_history.csv", "monitor_log_zh.xlsx", "health_index.csv"])
 def test_real_files_give_reports(cli, shared_data, tmp_path, name):
     reports = ("--pdf", tmp_path / "r.pdf", "--csv", tmp_path / "r.csv")
     samples = cli(
-        "oil",
-        shared_data / "oil" / name,
-        "--fluid",
-        "mineral",
-        "--unit",
-        "moisture=mg/kg",
-        "--json",
-        *reports,
+        "oil", shared_data / "oil" / name, "--fluid", "mineral", "--unit", "moisture=mg/kg", "--json", *reports
     ).json
     assert f" {len(samples)} " in page_texts((tmp_path / "r.pdf").read_bytes())[0]
     assert [each["values"] for each in cli("oil", tmp_path / "r.csv", "--json").json] == [

@@ -13,6 +13,7 @@ from tractiondiag_gui.tasks import TaskRunner
 from tractiondiag_gui.widgets.controls import Panel, as_caption, button, label, row, set_tone
 
 T = TypeVar("T")
+Offer = tuple[str, Callable[[], object]]  # a button's caption and action
 
 _PATIENCE_MS = 200  # quicker work ends before a progress bar could be read
 
@@ -51,12 +52,17 @@ class Activity(Panel):
         self.runner.start(work, on_done)
 
     def show_error(self, error: UserError) -> None:
-        self._set(str(error), "act")
-        self.show()
+        self._say(str(error), "act")
 
-    def confirm(self, message: str, offer: tuple[str, Callable[[], object]] | None = None) -> None:
+    def confirm(self, message: str, offer: Offer | None = None) -> None:
         """Say that something was done, with a button for what may follow, such as Undo."""
-        self._set(message, "normal")
+        self._say(message, "normal", offer)
+
+    def ask(self, question: str, offer: Offer) -> None:
+        self._say(question, "watch", offer)
+
+    def _say(self, message: str, tone: str, offer: Offer | None = None) -> None:
+        self._set(message, tone)
         if offer:
             caption, self._offer = offer
             self._offer_button.setText(as_caption(caption))

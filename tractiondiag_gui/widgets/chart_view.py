@@ -57,9 +57,7 @@ def paint(painter: QPainter, shapes: Iterable[Shape]) -> None:
                 painter.drawPolygon(_polygon(corners))
             case Line(points, colour, width, dashed):
                 style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
-                painter.setPen(
-                    QPen(QColor(colour), width, style, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin)
-                )
+                painter.setPen(QPen(QColor(colour), width, style, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin))
                 painter.drawPolyline(_polygon(points))
             case Dot(centre, radius, fill):
                 painter.setPen(Qt.PenStyle.NoPen)

@@ -71,9 +71,7 @@ class ColumnTable(QTableWidget):
             units = Choice({unit.key: unit.label for unit in indicator.units}, column.unit, _("Choose…"))
             units.setEnabled(len(indicator.units) > 1 or column.unit is None)
             set_tone(units, "watch" if column.unit is None else "")
-            self.setCellWidget(
-                row, UNIT, units.on_chosen(lambda unit: self.unit_chosen.emit(indicator.key, unit))
-            )
+            self.setCellWidget(row, UNIT, units.on_chosen(lambda unit: self.unit_chosen.emit(indicator.key, unit)))
 
 
 def _interest(column: Column) -> tuple[bool, ...]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QKeySequence, QPalette, QWheelEvent
+from PySide6.QtGui import QColor, QKeySequence, QPalette, QShortcut, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -22,6 +22,7 @@ from PySide6.QtWidgets import (
 )
 
 from tractiondiag_core.charts.palette import Colour
+from tractiondiag_core.i18n import _
 from tractiondiag_gui import theme
 
 Item = QWidget | QLayout | tuple[QWidget | QLayout, int] | None  # with its stretch; `None` is free space
@@ -29,11 +30,7 @@ Box = TypeVar("Box", bound=QBoxLayout)
 
 
 def label(
-    text: str = "",
-    size: int = theme.FONT_SIZE,
-    colour: Colour | None = None,
-    strong: bool = False,
-    wrap: bool = False,
+    text: str = "", size: int = theme.FONT_SIZE, colour: Colour | None = None, strong: bool = False, wrap: bool = False
 ) -> QLabel:
     """Always plain text, so that nothing a user wrote is taken for markup."""
     widget = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
@@ -159,6 +156,21 @@ def field(name: str, widget: QWidget) -> QVBoxLayout:
     """An input under its name."""
     widget.setAccessibleName(name)
     return column(muted(name), widget, spacing=3)
+
+
+def fields(widgets: Mapping[str, QWidget]) -> QHBoxLayout:
+    """Inputs of equal width side by side, by name."""
+    return row(*((field(name, widget), 1) for name, widget in widgets.items()), spacing=10)
+
+
+def search_box(placeholder: str, action: Callable[[], object]) -> QLineEdit:
+    box = QLineEdit(placeholderText=placeholder, clearButtonEnabled=True, maxLength=100)
+    box.setAccessibleName(_("Search"))
+    box.setMinimumWidth(230)
+    box.addAction(theme.icon("magnify"), QLineEdit.ActionPosition.LeadingPosition)
+    box.textChanged.connect(lambda: action())
+    QShortcut(QKeySequence.StandardKey.Find, box, box.setFocus)
+    return box
 
 
 class Panel(QFrame):

@@ -44,9 +44,7 @@ class _Model(QAbstractTableModel):
     def columnCount(self, parent: Index = _ROOT) -> int:
         return len(self.columns)
 
-    def headerData(
-        self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole
-    ) -> str | None:
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> str | None:
         is_title = role == Role.DisplayRole and orientation is Qt.Orientation.Horizontal
         return self.columns[section].title if is_title else None
 
@@ -88,7 +86,7 @@ class ItemTable(QTableView):
         self.verticalHeader().setDefaultSectionSize(30)
         self._set_up_header(columns)
         self.selectionModel().currentRowChanged.connect(lambda: self._announce(self.picked))
-        self.doubleClicked.connect(lambda: self._announce(self.opened))
+        self.doubleClicked.connect(self.open_current)
 
     @property
     def items(self) -> Sequence[Any]:
@@ -105,9 +103,7 @@ class ItemTable(QTableView):
         if 0 <= header.sortIndicatorSection() < len(self._model.columns):
             spec = self._model.columns[header.sortIndicatorSection()]
             is_descending = header.sortIndicatorOrder() is Qt.SortOrder.DescendingOrder
-            items = sorted(
-                items, key=spec.sort_key or (lambda item: spec.text(item).text), reverse=is_descending
-            )
+            items = sorted(items, key=spec.sort_key or (lambda item: spec.text(item).text), reverse=is_descending)
         self._model.beginResetModel()
         self._model.items = items
         self._model.endResetModel()
@@ -116,9 +112,12 @@ class ItemTable(QTableView):
         """Make the first wanted item the current one, or else the first of all."""
         self.selectRow(next((row for row, item in enumerate(self.items) if is_wanted(item)), 0))
 
+    def open_current(self) -> None:
+        self._announce(self.opened)
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self._announce(self.opened)
+            self.open_current()
         else:
             super().keyPressEvent(event)
 

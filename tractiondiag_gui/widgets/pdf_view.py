@@ -64,8 +64,6 @@ class PdfView(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         pitch, left = _PAGE.height() + _GAP, (self.width() - _PAGE.width()) // 2
         with QPainter(self) as painter:
-            for index in range(
-                event.rect().top() // pitch, min(event.rect().bottom() // pitch + 1, self._count)
-            ):
+            for index in range(event.rect().top() // pitch, min(event.rect().bottom() // pitch + 1, self._count)):
                 image = self._image(index, round(_PAGE.width() * self.devicePixelRatioF()))
                 painter.drawImage(QRect(left, index * pitch, _PAGE.width(), _PAGE.height()), image)

@@ -10,17 +10,7 @@ from tractiondiag_core.i18n import _
 from tractiondiag_core.reports.content import Banner, Block, Cell, Column, Figures, Section, Table, Text
 from tractiondiag_gui import theme
 from tractiondiag_gui.widgets.chart_view import ChartView
-from tractiondiag_gui.widgets.controls import (
-    Panel,
-    column,
-    framed,
-    heading,
-    label,
-    muted,
-    row,
-    scrolling,
-    set_tone,
-)
+from tractiondiag_gui.widgets.controls import Panel, column, framed, heading, label, muted, row, scrolling, set_tone
 from tractiondiag_gui.widgets.stack import Stack
 from tractiondiag_gui.widgets.table_row import CellView, TableRow
 
@@ -56,9 +46,7 @@ class _SectionCard(Panel):
 
     def display(self, section: Section) -> None:
         parts = [part for block in section.blocks for part in _parts(block)]
-        for (_kind, cells), widget in zip(
-            parts, self._parts.display([kind for kind, _cells in parts]), strict=True
-        ):
+        for (_kind, cells), widget in zip(parts, self._parts.display([kind for kind, _cells in parts]), strict=True):
             if isinstance(widget, TableRow):
                 widget.display(cells)
 

@@ -39,9 +39,7 @@ class CellView(QLabel):
         self._cell = cell
         text = cell if isinstance(cell, Text) else Text(cell if isinstance(cell, str) else "")
         colours = theme.palette()
-        set_colour(
-            self, colours.of(text.verdict) if text.verdict else colours.muted if text.muted else colours.ink
-        )
+        set_colour(self, colours.of(text.verdict) if text.verdict else colours.muted if text.muted else colours.ink)
         set_font(self, self._font_size, text.strong)
         self.setIndent(_ICON_SIZE + _ICON_GAP if text.verdict else 0)
         self.setToolTip(as_hint(text.hint))

@@ -9,9 +9,7 @@ from tractiondiag_core.charts.shapes import Area, Dot, Line, Shape, box, outline
 from tractiondiag_core.findings import Verdict
 from tractiondiag_core.geometry import Point, Polygon
 
-_OCTAGON = tuple(
-    (1.02 * math.cos(a), 1.02 * math.sin(a)) for a in (math.pi * (n + 0.5) / 4 for n in range(8))
-)
+_OCTAGON = tuple((1.02 * math.cos(a), 1.02 * math.sin(a)) for a in (math.pi * (n + 0.5) / 4 for n in range(8)))
 _TRIANGLE = ((0, -0.88), (0.95, 0.8), (-0.95, 0.8))
 
 
@@ -85,6 +83,4 @@ class ShareBar:
     def shapes(self, width: float, height: float, palette: Palette) -> Iterator[Shape]:
         top, bottom = height / 2 - 4, height / 2 + 4
         yield box(0, top, width, bottom, palette.tint(palette.muted, 0.12))
-        yield box(
-            0, top, width * self.share, bottom, palette.tint(palette.accent, 1 if self.is_chosen else 0.45)
-        )
+        yield box(0, top, width * self.share, bottom, palette.tint(palette.accent, 1 if self.is_chosen else 0.45))

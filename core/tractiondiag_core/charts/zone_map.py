@@ -43,9 +43,7 @@ class ZoneMap:
 
     def _fitted(self, width: float, height: float) -> Callable[[Polygon], Polygon]:
         xs, ys = zip(*self.frame, strict=True)
-        scale = min(
-            (width - 2 * _MARGIN_X) / (max(xs) - min(xs)), (height - 2 * _MARGIN_Y) / (max(ys) - min(ys))
-        )
+        scale = min((width - 2 * _MARGIN_X) / (max(xs) - min(xs)), (height - 2 * _MARGIN_Y) / (max(ys) - min(ys)))
         left = width / 2 - scale * (max(xs) + min(xs)) / 2
         base = height / 2 + scale * (max(ys) + min(ys)) / 2
         return lambda points: tuple((left + x * scale, base - y * scale) for x, y in points)

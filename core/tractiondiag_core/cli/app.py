@@ -8,15 +8,15 @@ from typing import Annotated
 import typer
 
 from tractiondiag_core import __version__
-from tractiondiag_core.cli import oil
+from tractiondiag_core.cli import history, oil
 from tractiondiag_core.errors import UserError
 
 BAD_INPUT = 2
 
-app = typer.Typer(
-    add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False
-)
+app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
 app.command("oil")(oil.oil)
+app.command("import")(history.import_tests)
+app.command("export")(history.export)
 
 
 def _print_version(wanted: bool) -> None:
@@ -27,9 +27,7 @@ def _print_version(wanted: bool) -> None:
 
 @app.callback()
 def _root(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
-    ] = False,
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
 ) -> None:
     """Diagnose the traction equipment of high-speed trains."""
 

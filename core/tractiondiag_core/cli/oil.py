@@ -1,32 +1,27 @@
 """The `oil` command."""
 
-from typing import Annotated
-
-import typer
-
 from tractiondiag_core.cli import output, reading
 from tractiondiag_core.i18n import Language, _, sentences, set_language
 from tractiondiag_core.oil import wording
 from tractiondiag_core.oil.diagnosis import OilDiagnosis
-from tractiondiag_core.oil.limits import DEFAULT, built_in_limits
+from tractiondiag_core.oil.limits import DEFAULT
 from tractiondiag_core.reports.oil_data import json_object
 from tractiondiag_core.reports.oil_file_report import verdict_counts
 from tractiondiag_core.workflows.exports import file_export
 from tractiondiag_core.workflows.oil_file import diagnose_file, open_oil_file
 
-Limits = Annotated[str, typer.Option("--limits", metavar="NAME", help="The limit set: default or paper.")]
-
 
 def oil(
     path: reading.TablePath,
     fluid: reading.FluidChoice = None,
-    limits: Limits = DEFAULT,
+    limits: reading.Limits = None,
     units: reading.Units = None,
     columns: reading.Columns = None,
     dates: reading.Dates = None,
     decimal: reading.DecimalMark = None,
     dash: reading.Dash = None,
     sheet: reading.SheetName = None,
+    serial: reading.Serial = "",
     as_json: output.AsJson = False,
     pdf: output.PdfPath = None,
     csv: output.CsvPath = None,
@@ -35,8 +30,8 @@ def oil(
 ) -> None:
     """Diagnose each oil test in a laboratory's file."""
     set_language(language)
-    limit_set = built_in_limits(limits)
-    file = open_oil_file(path, reading.reading_options(fluid, units, columns, dates, decimal, dash, sheet))
+    limit_set = reading.chosen_limits(limits or DEFAULT, {})
+    file = open_oil_file(path, reading.reading_options(fluid, units, columns, dates, decimal, dash, sheet, serial))
     reading.refuse_problems(file)
     reading.print_reading_notes(file)
     diagnosed = diagnose_file(file, limit_set)
@@ -44,6 +39,8 @@ def oil(
     if as_json:
         output.print_json([json_object(diagnosis) for diagnosis in diagnosed.diagnoses])
         return
+    if any(sample.is_example for sample in file.table.samples):
+        print(_("EXAMPLE DATA: made up by the program, and not from any train"))
     header = (file.number_title, _("Serial number"), _("Date"), _("Verdict"), _("Finding"))
     output.print_table(header, list(map(_line, file.table.row_numbers, diagnosed.diagnoses)))
     print(f"\n{verdict_counts([diagnosis.verdict for diagnosis in diagnosed.diagnoses])}")

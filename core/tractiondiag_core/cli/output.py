@@ -39,9 +39,7 @@ def print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
     lines = [[_printable(cell) for cell in row] for row in (header, *rows)]
     widths = [max(_columns_taken(line[index]) for line in lines) for index in range(len(header) - 1)]
     for *cells, last in lines:
-        padded = (
-            cell + " " * (width - _columns_taken(cell)) for cell, width in zip(cells, widths, strict=True)
-        )
+        padded = (cell + " " * (width - _columns_taken(cell)) for cell, width in zip(cells, widths, strict=True))
         print(*padded, last, sep="  ")
 
 

@@ -1,5 +1,6 @@
 """The options that say how to read a table of oil tests, and the refusal of one that stays unclear."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -11,6 +12,8 @@ from tractiondiag_core.formats.oil_table import Problem, ReadingOptions, column_
 from tractiondiag_core.i18n import _, listed, sentences
 from tractiondiag_core.oil.fluids import Fluid
 from tractiondiag_core.oil.indicators import INDICATORS
+from tractiondiag_core.oil.limit_editing import SUFFIX, read_limit_set
+from tractiondiag_core.oil.limits import LimitSet, built_in_limits
 from tractiondiag_core.workflows.oil_file import OilFile
 
 _MOST_PROBLEMS_SHOWN = 100
@@ -30,8 +33,10 @@ DecimalMark = Annotated[Literal[".", ","] | None, typer.Option("--decimal", help
 Dash = Annotated[
     Literal["not_tested", "not_detected"] | None, typer.Option("--dash", help="What a dash in a cell means.")
 ]
-SheetName = Annotated[
-    str | None, typer.Option("--sheet", metavar="NAME", help="The workbook's sheet to read.")
+SheetName = Annotated[str | None, typer.Option("--sheet", metavar="NAME", help="The workbook's sheet to read.")]
+Serial = Annotated[str, typer.Option("--serial", metavar="NUMBER", help="The unit of rows that name none.")]
+Limits = Annotated[
+    str | None, typer.Option("--limits", metavar="NAME", help="The limit set: default, paper, or an exported file.")
 ]
 
 _FLAGS = {
@@ -52,6 +57,7 @@ def reading_options(
     decimal: DecimalMark,
     dash: Dash,
     sheet: SheetName,
+    serial: Serial,
 ) -> ReadingOptions:
     return ReadingOptions(
         fluid=fluid,
@@ -61,17 +67,26 @@ def reading_options(
         decimal=decimal,
         dash=dash,
         sheet=sheet,
+        serial=serial.strip(),
     )
 
 
-def refuse_problems(file: OilFile) -> None:
-    if problems := file.table.problems:
-        raise FileError(
-            file.path, "\n  ".join([_("It cannot be read as it stands."), *problem_lines(problems)])
-        )
+def chosen_limits(name: str, depots_own: Mapping[str, LimitSet]) -> LimitSet:
+    if name in depots_own:
+        return depots_own[name]
+    return read_limit_set(Path(name)) if name.endswith(SUFFIX) else built_in_limits(name)
 
 
-def problem_lines(problems: tuple[Problem, ...]) -> list[str]:
+def refuse_problems(file: OilFile, skip_bad_rows: bool = False) -> None:
+    lines = _problem_lines(file.table.problems)
+    only_bad_rows = file.table.samples and all(p.row is not None and not p.remedy for p in file.table.problems)
+    if lines and not (skip_bad_rows and only_bad_rows):
+        raise FileError(file.path, "\n  ".join([_("It cannot be read as it stands."), *lines]))
+    for line in lines:
+        print_note(line)
+
+
+def _problem_lines(problems: tuple[Problem, ...]) -> list[str]:
     lines = [sentences([problem.message, _remedy(problem)]) for problem in problems[:_MOST_PROBLEMS_SHOWN]]
     if unshown := len(problems) - len(lines):
         lines.append(_("… and {count} more.").format(count=unshown))

@@ -73,7 +73,5 @@ def check_spread(rows: int, columns: int, stored_bytes: int) -> None:
     """Also refuse a vast sheet that is nearly empty. A cell with content takes some twenty bytes to store."""
     check_size(rows, columns)
     if rows * columns > max(stored_bytes, _MAX_CELLS_WHEN_SPARSE):
-        reason = _(
-            "A stray cell far from the table stretches it to row {row} and column {column}. Delete it."
-        )
+        reason = _("A stray cell far from the table stretches it to row {row} and column {column}. Delete it.")
         raise Unreadable(reason.format(row=rows, column=column_letter(columns - 1)))

@@ -1,6 +1,6 @@
 """What to do next, and how soon to test again."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from enum import StrEnum
 
 from tractiondiag_core.findings import Verdict
@@ -29,11 +29,11 @@ class Step(StrEnum):
     ROUTINE = "routine"
 
 
-def next_steps(sample: Sample, checks: Mapping[str, Check], total: Total) -> tuple[Step, ...]:
+def next_steps(sample: Sample, checks: Mapping[str, Check], total: Total, rising: Sequence[str]) -> tuple[Step, ...]:
     """The most pressing step comes first."""
     act = {key for key, check in checks.items() if check.verdict is Verdict.ACT}
-    watch = {key for key, check in checks.items() if check.verdict is Verdict.WATCH}
-    steps = _remedies(act, watch) if act or watch else []
+    watch = {key for key, check in checks.items() if check.verdict is Verdict.WATCH}.union(rising)
+    steps = _remedies(act, watch, bool(rising)) if act or watch else []
     if not (act | watch).isdisjoint(FAULT_GASES) and not total.is_complete:
         steps.append(Step.TEST_FIVE_GASES)
     if sample.fluid is None:
@@ -47,16 +47,16 @@ def next_steps(sample: Sample, checks: Mapping[str, Check], total: Total) -> tup
     return tuple(steps) or (Step.ROUTINE,)
 
 
-def _remedies(act: set[str], watch: set[str]) -> list[Step]:
+def _remedies(act: set[str], watch: set[str], is_rising: bool) -> list[Step]:
     steps = []
     if act & _GASES:
-        steps.append(Step.RESAMPLE_NOW if "c2h2" in act else Step.RESAMPLE)
+        steps.append(Step.RESAMPLE_NOW if is_rising or "c2h2" in act else Step.RESAMPLE)
     if act & {"bv_kv", "moisture_mg_l"}:
         steps.append(Step.DRY_OIL)
     if act & {"acid_mg_koh_g", "tan_delta"}:
         steps.append(Step.RENEW_OIL)
     if watch & _GASES and not act & _GASES:
-        steps.append(Step.WATCH_CLOSELY if "c2h2" in watch else Step.WATCH_GASES)
+        steps.append(Step.WATCH_CLOSELY if is_rising or "c2h2" in watch else Step.WATCH_GASES)
     if watch.intersection(QUALITY) and act.isdisjoint(QUALITY):
         steps.append(Step.WATCH_QUALITY)
     return steps

@@ -10,34 +10,40 @@ from tractiondiag_core.oil.diagnosis import Basis, OilDiagnosis
 from tractiondiag_core.oil.fault_estimate import FaultEstimate
 from tractiondiag_core.oil.fluids import Fluid
 from tractiondiag_core.oil.gas_model import estimate_faults, held_out_accuracy, model_name
+from tractiondiag_core.oil.gassing import Gassing, Past, gassing_of_all
 from tractiondiag_core.oil.hydrocarbons import Total, total_of
 from tractiondiag_core.oil.indicators import FAULT_GASES, KEY_GASES, QUALITY, TOTAL
 from tractiondiag_core.oil.limits import LimitSet
 from tractiondiag_core.oil.methods import Method, Outcome, Remark, amount, apply_methods
 from tractiondiag_core.oil.paper_ratio import paper_ratio
-from tractiondiag_core.oil.sample import Sample
-from tractiondiag_core.progress import Progress, unwatched
+from tractiondiag_core.oil.sample import Sample, serial_key
+from tractiondiag_core.progress import Progress, part, unwatched
 
 _BATCH = 500  # large enough for the gas model's arrays, small enough to cancel at once
 
 
-def diagnose(sample: Sample, limit_set: LimitSet) -> OilDiagnosis:
-    return diagnose_all([sample], limit_set)[0]
+def diagnose(sample: Sample, limit_set: LimitSet, past: Past | None = None) -> OilDiagnosis:
+    return diagnose_all([sample], limit_set, pasts={serial_key(sample.unit): past or Past()})[0]
 
 
 def diagnose_all(
-    samples: Sequence[Sample], limit_set: LimitSet, progress: Progress = unwatched
+    samples: Sequence[Sample],
+    limit_set: LimitSet,
+    progress: Progress = unwatched,
+    pasts: Mapping[str, Past] | None = None,
 ) -> list[OilDiagnosis]:
+    """Gassing rates come from a unit's other samples here, and from its past, found by `serial_key`."""
+    gassings = gassing_of_all(samples, pasts or {}, limit_set.rates, part(progress, 0, 0.15))
     basis = Basis(__version__, limit_set.name, limit_set.version, model_name(), held_out_accuracy())
     diagnoses: list[OilDiagnosis] = []
     for start in range(0, len(samples), _BATCH):
-        progress(start / len(samples))
+        progress(0.15 + 0.85 * start / len(samples))
         batch = samples[start : start + _BATCH]
         totals = [total_of(sample.readings) for sample in batch]
         estimates = estimate_faults(list(map(_model_input, batch, totals)))
         diagnoses += (
-            _diagnosis(sample, total, estimate, limit_set, basis)
-            for sample, total, estimate in zip(batch, totals, estimates, strict=True)
+            _diagnosis(*facts, limit_set, basis)
+            for facts in zip(batch, totals, estimates, gassings[start : start + _BATCH], strict=True)
         )
     return diagnoses
 
@@ -50,20 +56,27 @@ def _model_input(sample: Sample, total: Total) -> dict[str, float]:
 
 
 def _diagnosis(
-    sample: Sample, total: Total, estimate: FaultEstimate | None, limit_set: LimitSet, basis: Basis
+    sample: Sample,
+    total: Total,
+    estimate: FaultEstimate | None,
+    gassing: Gassing | None,
+    limit_set: LimitSet,
+    basis: Basis,
 ) -> OilDiagnosis:
     checks = check_sample(sample, total, limit_set)
-    verdict = _verdict(checks.values())
-    raised = [key for key in FAULT_GASES if key in checks and checks[key].verdict in RAISED]
+    rising = gassing.too_fast if gassing else []
+    verdict = _verdict(checks.values(), rising)
+    raised = [key for key in FAULT_GASES if key in rising or (key in checks and checks[key].verdict in RAISED)]
     methods = apply_methods(sample)
-    steps = next_steps(sample, checks, total)
+    steps = next_steps(sample, checks, total, rising)
     return OilDiagnosis(
         sample=sample,
         basis=basis,
         verdict=verdict,
-        gas_verdict=_verdict(check for key, check in checks.items() if key not in QUALITY),
+        gas_verdict=_verdict([check for key, check in checks.items() if key not in QUALITY], rising),
         checks=checks,
         total=total,
+        gassing=gassing,
         fault_gases_raised=bool(raised),
         fault=_named_fault(raised, estimate, methods),
         estimate=estimate,
@@ -74,11 +87,10 @@ def _diagnosis(
     )
 
 
-def _verdict(checks: Iterable[Check]) -> Verdict:
+def _verdict(checks: Iterable[Check], rising: Sequence[str]) -> Verdict:
     """The key gases always count. Anything else counts once it is tested and has a limit."""
-    return worst(
-        [check.verdict for check in checks if check.key in KEY_GASES or (check.reading and check.limit)]
-    )
+    verdicts = [check.verdict for check in checks if check.key in KEY_GASES or (check.reading and check.limit)]
+    return worst([*verdicts, Verdict.WATCH] if rising else verdicts)
 
 
 def _named_fault(

@@ -8,6 +8,7 @@ from tractiondiag_core.findings import Verdict
 from tractiondiag_core.oil.advice import Step
 from tractiondiag_core.oil.checks import Check
 from tractiondiag_core.oil.fault_estimate import FaultEstimate, HeldOutAccuracy
+from tractiondiag_core.oil.gassing import Gassing
 from tractiondiag_core.oil.hydrocarbons import Total
 from tractiondiag_core.oil.indicators import HYDROCARBONS, TOTAL
 from tractiondiag_core.oil.limits import LimitSet
@@ -29,6 +30,15 @@ class Basis(Struct, frozen=True):
         return (self.limit_set, self.limit_set_version) == (limit_set.name, limit_set.version)
 
 
+class Concerns(Struct, frozen=True, gc=False):
+    """The gist of a diagnosis, as indicator keys and a fault's code."""
+
+    act: tuple[str, ...] = ()
+    watch: tuple[str, ...] = ()
+    rising: tuple[str, ...] = ()
+    fault: str | None = None
+
+
 class OilDiagnosis(Struct, frozen=True, gc=False):
     sample: Sample
     basis: Basis
@@ -36,6 +46,7 @@ class OilDiagnosis(Struct, frozen=True, gc=False):
     gas_verdict: Verdict
     checks: dict[str, Check]
     total: Total
+    gassing: Gassing | None  # `None` without an earlier test to compare with
     fault_gases_raised: bool  # without this, no fault type is named and no method's zone means anything
     fault: str | None
     estimate: FaultEstimate | None
@@ -48,8 +59,13 @@ class OilDiagnosis(Struct, frozen=True, gc=False):
     def retest_date(self) -> datetime.date | None:
         return self.sample.date and self.sample.date + datetime.timedelta(days=self.retest_days)
 
-    def keys_at(self, verdict: Verdict) -> list[str]:
-        return [key for key, check in self.checks.items() if check.verdict is verdict]
+    @property
+    def concerns(self) -> Concerns:
+        act, watch = (
+            tuple([key for key, check in self.checks.items() if check.verdict is verdict])
+            for verdict in (Verdict.ACT, Verdict.WATCH)
+        )
+        return Concerns(act, watch, tuple(self.gassing.too_fast) if self.gassing else (), self.fault)
 
     def is_judged_in_total(self, key: str) -> bool:
         return key in HYDROCARBONS and self.checks[TOTAL].verdict is not Verdict.NOT_JUDGED

@@ -26,9 +26,4 @@ _LABELS = {
     Fluid.SYNTHETIC_ESTER: N_("Synthetic ester"),
     Fluid.NATURAL_ESTER: N_("Natural ester"),
 }
-_DENSITIES_KG_L = {
-    Fluid.MINERAL: 0.88,
-    Fluid.SILICONE: 0.96,
-    Fluid.SYNTHETIC_ESTER: 0.97,
-    Fluid.NATURAL_ESTER: 0.92,
-}
+_DENSITIES_KG_L = {Fluid.MINERAL: 0.88, Fluid.SILICONE: 0.96, Fluid.SYNTHETIC_ESTER: 0.97, Fluid.NATURAL_ESTER: 0.92}

@@ -11,13 +11,7 @@ from typing import Literal
 import msgspec
 import numpy as np
 
-from tractiondiag_core.oil.fault_estimate import (
-    MAIN_TYPE_OF,
-    MAIN_TYPES,
-    SUBTYPES,
-    FaultEstimate,
-    HeldOutAccuracy,
-)
+from tractiondiag_core.oil.fault_estimate import MAIN_TYPE_OF, MAIN_TYPES, SUBTYPES, FaultEstimate, HeldOutAccuracy
 from tractiondiag_core.oil.gas_features import (
     FIVE_GASES,
     THREE_GASES,
@@ -87,9 +81,7 @@ class GasModel(msgspec.Struct, frozen=True):
     def from_three_gases(self, amounts: Floats) -> list[FaultEstimate]:
         raw = self.three_gases.probabilities(three_gas_features(amounts))
         main_types = _rounded(_doubting_traces(raw, amounts, _NO_IDEA @ MEMBERSHIP))
-        return [
-            FaultEstimate(max(row, key=row.__getitem__), row, None) for row in _named(MAIN_TYPES, main_types)
-        ]
+        return [FaultEstimate(max(row, key=row.__getitem__), row, None) for row in _named(MAIN_TYPES, main_types)]
 
 
 class GasModelFile(msgspec.Struct, frozen=True):

@@ -71,9 +71,7 @@ def _gas(
     detection_limit: float = 0.1,
     unlikely_above: float = 100_000,
 ) -> Indicator:
-    return Indicator(
-        key, name, meaning, (UL_PER_L,), unlikely_above, 1_000_000, aliases, formula, detection_limit
-    )
+    return Indicator(key, name, meaning, (UL_PER_L,), unlikely_above, 1_000_000, aliases, formula, detection_limit)
 
 
 _TABLE = (
@@ -151,13 +149,7 @@ _TABLE = (
     ),
     _gas("ch4", N_("Methane"), "CH₄", N_("Formed by mild overheating."), ("methane", "甲烷")),
     _gas("c2h6", N_("Ethane"), "C₂H₆", N_("Formed by overheating below about 300 °C."), ("ethane", "乙烷")),
-    _gas(
-        "c2h4",
-        N_("Ethylene"),
-        "C₂H₄",
-        N_("Formed by hot spots above about 300 °C."),
-        ("ethylene", "ethene", "乙烯"),
-    ),
+    _gas("c2h4", N_("Ethylene"), "C₂H₄", N_("Formed by hot spots above about 300 °C."), ("ethylene", "ethene", "乙烯")),
     _gas(
         "co",
         N_("Carbon monoxide"),

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Annotated, Literal
 
 import msgspec
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
 from tractiondiag_core.errors import BadValue
 from tractiondiag_core.i18n import N_, _, listed
@@ -25,7 +25,9 @@ class Standing(StrEnum):
     SUMMED = "summed"
     FITTED = "fitted"
     PROVISIONAL = "provisional"
+    ANALOGY = "analogy"
     PAPER = "paper"
+    DEPOT = "depot"
 
 
 _STANDINGS = {
@@ -36,7 +38,9 @@ _STANDINGS = {
     Standing.SUMMED: N_("derived: the sum of its four gas limits"),
     Standing.FITTED: N_("derived: fitted on real power transformer cases"),
     Standing.PROVISIONAL: N_("provisional: borrowed from the nearest fluid"),
+    Standing.ANALOGY: N_("provisional: as for total hydrocarbons"),
     Standing.PAPER: N_("Table 4 of the Relief-RAkEL paper"),
+    Standing.DEPOT: N_("set by the depot"),
 }
 
 
@@ -60,6 +64,14 @@ class Limit(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
     act: Threshold | None = None
 
 
+class RateLimit(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """How fast a gas may rise before that alone gives Watch."""
+
+    noise_ul_l: Annotated[float, Meta(gt=0)]  # a smaller rise is not told from the laboratory's scatter
+    percent_per_month: Threshold | None = None
+    ml_per_day: Threshold | None = None
+
+
 class RetestDays(Struct, frozen=True, forbid_unknown_fields=True):
     normal: Days
     watch: Days
@@ -71,9 +83,10 @@ class RetestDays(Struct, frozen=True, forbid_unknown_fields=True):
 class LimitSet(Struct, frozen=True, forbid_unknown_fields=True):
     format: Literal[1]
     name: str
-    version: int
+    version: Annotated[int, Meta(ge=1, le=1_000_000)]
     retest_days: RetestDays
     fluids: dict[Fluid, dict[str, Limit]]
+    rates: dict[str, RateLimit] = field(default_factory=dict)
 
 
 DEFAULT = "default"

@@ -52,11 +52,7 @@ _FIGURES: dict[Method, duval.Figure] = {
     Method.PENTAGON_1: duval.PENTAGON_1,
     Method.PENTAGON_2: duval.PENTAGON_2,
 }
-_RATIO_RULES = {
-    Method.IEC: ratios.iec_60599,
-    Method.ROGERS: ratios.rogers,
-    Method.THREE_RATIO: ratios.three_ratio,
-}
+_RATIO_RULES = {Method.IEC: ratios.iec_60599, Method.ROGERS: ratios.rogers, Method.THREE_RATIO: ratios.three_ratio}
 GASES_NEEDED = {method: _FIGURES[method].gases if method in _FIGURES else _FIVE_GASES for method in Method}
 
 
@@ -82,9 +78,7 @@ class GasProfile:
     def ratios(self) -> ratios.Ratios:
         """Two gases that were both not found have no ratio, whatever their detection limits."""
         pairs = zip(ratios.ratios_of(self.amounts), ratios.RATIO_GASES, strict=True)
-        return ratios.Ratios(
-            *[value if self.least[a] or self.least[b] else math.nan for value, (a, b) in pairs]
-        )
+        return ratios.Ratios(*[value if self.least[a] or self.least[b] else math.nan for value, (a, b) in pairs])
 
 
 def apply_methods(sample: Sample) -> dict[Method, Outcome]:

@@ -31,9 +31,7 @@ def paper_ratio(sample: Sample) -> PaperRatio | None:
         return None
     value = ratio(co2.value, co.value)
     if value < 3:
-        return PaperRatio(
-            value, PaperSign.INVOLVED if co.value > _ENOUGH_CO_UL_L else PaperSign.POSSIBLY_INVOLVED
-        )
+        return PaperRatio(value, PaperSign.INVOLVED if co.value > _ENOUGH_CO_UL_L else PaperSign.POSSIBLY_INVOLVED)
     if value > 10 and co2.value > _MUCH_CO2_UL_L:
         return PaperRatio(value, PaperSign.MILD_OVERHEATING)
     return PaperRatio(value, PaperSign.NONE)

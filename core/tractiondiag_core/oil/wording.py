@@ -1,26 +1,21 @@
 """A diagnosis in plain words, in the current language."""
 
+import datetime
 from collections.abc import Iterable
 
 from tractiondiag_core.findings import Verdict
 from tractiondiag_core.i18n import N_, _, capitalised, clauses, listed, ngettext, sentences
 from tractiondiag_core.oil.advice import Step
-from tractiondiag_core.oil.diagnosis import OilDiagnosis
+from tractiondiag_core.oil.diagnosis import Concerns, OilDiagnosis
 from tractiondiag_core.oil.fault_types import fault_name
 from tractiondiag_core.oil.indicators import INDICATORS, KEY_GASES
 
 _STEPS = {
     Step.RESAMPLE_NOW: N_("Tell the engineer today and take a new sample to confirm the gases."),
     Step.RESAMPLE: N_("Take a new sample to confirm the gases, and refer both results to the engineer."),
-    Step.DRY_OIL: N_(
-        "Confirm with a new sample, then filter and dry the oil and check the breather and seals."
-    ),
-    Step.RENEW_OIL: N_(
-        "Confirm with a new sample, then have the engineer decide on reclaiming or changing the oil."
-    ),
-    Step.WATCH_CLOSELY: N_(
-        "Keep in service, tell the engineer, and see at the retest whether the gases rise."
-    ),
+    Step.DRY_OIL: N_("Confirm with a new sample, then filter and dry the oil and check the breather and seals."),
+    Step.RENEW_OIL: N_("Confirm with a new sample, then have the engineer decide on reclaiming or changing the oil."),
+    Step.WATCH_CLOSELY: N_("Keep in service, tell the engineer, and see at the retest whether the gases rise."),
     Step.WATCH_GASES: N_("Keep in service, and see at the retest whether the gases rise."),
     Step.WATCH_QUALITY: N_("Check the breather and seals, and plan oil treatment if the retest is worse."),
     Step.TEST_FIVE_GASES: N_("Have methane, ethane and ethylene measured too."),
@@ -43,7 +38,7 @@ def finding(diagnosis: OilDiagnosis) -> str:
         return clauses([_("the oil is within its limits"), *_gap_clauses(diagnosis)])
     if diagnosis.verdict is Verdict.NOT_JUDGED:
         return clauses(_obstacle_clauses(diagnosis))
-    return clauses(_concern_clauses(diagnosis))
+    return clauses(concern_clauses(diagnosis.concerns))
 
 
 def gaps(diagnosis: OilDiagnosis) -> str:
@@ -59,9 +54,13 @@ def advice(diagnosis: OilDiagnosis) -> str:
     return sentences([next_step(diagnosis), clauses([retest(diagnosis)])])
 
 
+def retest_by(date: datetime.date) -> str:
+    return _("Retest by {date}").format(date=date)
+
+
 def retest(diagnosis: OilDiagnosis) -> str:
     if diagnosis.retest_date:
-        return _("Retest by {date}").format(date=diagnosis.retest_date.isoformat())
+        return retest_by(diagnosis.retest_date)
     days = diagnosis.retest_days
     return ngettext("Retest within {days} day", "Retest within {days} days", days).format(days=days)
 
@@ -76,19 +75,19 @@ def contradiction(diagnosis: OilDiagnosis) -> str:
     if not total.is_contradictory:
         return ""
     return _(
-        "Total hydrocarbons are given as {stated} µL/L, but the gases add up to {summed}. "
-        "The larger is judged."
+        "Total hydrocarbons are given as {stated} µL/L, but the gases add up to {summed}. The larger is judged."
     ).format(stated=total.stated, summed=total.summed)
 
 
-def _concern_clauses(diagnosis: OilDiagnosis) -> list[str]:
-    parts = []
-    if act := diagnosis.keys_at(Verdict.ACT):
-        parts.append(_("the limit is passed for {names}").format(names=names(act)))
-    if watch := diagnosis.keys_at(Verdict.WATCH):
-        parts.append(_("the watch level is passed for {names}").format(names=names(watch)))
-    if diagnosis.fault:
-        parts.append(_("the gases point to {fault}").format(fault=fault_name(diagnosis.fault)))
+def concern_clauses(concerns: Concerns) -> list[str]:
+    phrases = (
+        (concerns.act, _("the limit is passed for {names}")),
+        (concerns.watch, _("the watch level is passed for {names}")),
+        (concerns.rising, _("there is a fast rise in {names}")),
+    )
+    parts = [phrase.format(names=names(keys)) for keys, phrase in phrases if keys]
+    if concerns.fault:
+        parts.append(_("the gases point to {fault}").format(fault=fault_name(concerns.fault)))
     return parts
 
 

@@ -80,6 +80,7 @@ class Report:
     sections: tuple[Section, ...]
     basis: str  # for the foot: program version, limit set and model
     tester: str = ""
+    is_example: bool = False
 
 
 def verdict_cell(verdict: Verdict) -> Text:

@@ -31,8 +31,7 @@ def duval_chart(figure: Figure, samples: Sequence[Sample], zone: str | None = No
     points = [
         figure.point(profile.amounts)
         for profile in profiles
-        if all(key in profile.least for key in figure.gases)
-        and any(profile.least[key] for key in figure.gases)
+        if all(key in profile.least for key in figure.gases) and any(profile.least[key] for key in figure.gases)
     ]
     regions = tuple(
         Region(code, _HUES[code], tuple(piece for other, piece in figure.outlines if other == code))

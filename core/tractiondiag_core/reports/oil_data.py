@@ -2,14 +2,16 @@
 
 from tractiondiag_core.oil import wording
 from tractiondiag_core.oil.diagnosis import OilDiagnosis
+from tractiondiag_core.oil.gassing import Rise
 from tractiondiag_core.oil.indicators import INDICATORS, TOTAL
 from tractiondiag_core.oil.methods import Remark
 from tractiondiag_core.oil.readings import Bound, Reading
+from tractiondiag_core.oil.sample import EXAMPLE_MARK
 
 CSV_HEADER = (
     *("unit", "date", "fluid", "tester"),
     *INDICATORS,
-    *("verdict", "gas_verdict", "fault_type", "finding", "next_step", "retest_date", "limit_set"),
+    *("verdict", "gas_verdict", "fault_type", "finding", "next_step", "retest_date", "limit_set", "example_data"),
 )
 
 
@@ -21,6 +23,7 @@ def csv_row(diagnosis: OilDiagnosis) -> tuple[object, ...]:
         *(diagnosis.verdict, diagnosis.gas_verdict, diagnosis.fault),
         *(wording.finding(diagnosis), wording.next_step(diagnosis), diagnosis.retest_date),
         f"{basis.limit_set} v{basis.limit_set_version}",
+        EXAMPLE_MARK if sample.is_example else "",
     )
 
 
@@ -41,11 +44,11 @@ def json_object(diagnosis: OilDiagnosis) -> dict[str, object]:
             "subtypes": estimate and estimate.subtypes,
         },
         "methods": {method.value: outcome.fault for method, outcome in diagnosis.methods.items()},
-        "unreliable_methods": [
-            m for m, outcome in diagnosis.methods.items() if outcome.remark is Remark.UNRELIABLE
-        ],
+        "unreliable_methods": [m for m, outcome in diagnosis.methods.items() if outcome.remark is Remark.UNRELIABLE],
         "co2_co": diagnosis.paper and diagnosis.paper.value,
         "total_contradicts_gases": total.is_contradictory,
+        "rates": {rise.key: _json_rate(rise) for rise in (diagnosis.gassing.rises if diagnosis.gassing else ())},
+        "example_data": sample.is_example,
         "finding": wording.finding(diagnosis),
         "next_step": wording.next_step(diagnosis),
         "retest_date": diagnosis.retest_date,
@@ -57,3 +60,12 @@ def _json_value(reading: Reading | None) -> float | str | None:
     if reading is None:
         return None
     return reading.value if reading.bound is Bound.EXACT else str(reading)
+
+
+def _json_rate(rise: Rise) -> dict[str, object]:
+    return {
+        "since": rise.since,
+        "percent_per_month": rise.percent_per_month,
+        "ml_per_day": rise.ml_per_day,
+        "too_fast": rise.is_too_fast,
+    }

@@ -67,9 +67,7 @@ def _without_fault(diagnosis: OilDiagnosis) -> Iterator[Block]:
     if diagnosis.gas_verdict is Verdict.NOT_JUDGED:
         yield Text(_("No fault type is named, because the gas levels could not be judged."), muted=True)
     else:
-        reason = _(
-            "No fault type is named: the fault gases are too low for their proportions to mean anything."
-        )
+        reason = _("No fault type is named: the fault gases are too low for their proportions to mean anything.")
         yield Text(reason, muted=True)
     if diagnosis.paper:
         yield Text(f"CO₂/CO = {_paper_text(diagnosis).text}", muted=True)
@@ -84,9 +82,7 @@ def _fault_type(diagnosis: OilDiagnosis) -> Iterator[Block]:
         yield _probabilities(diagnosis.estimate)
         yield Text(_model_note(diagnosis.estimate, diagnosis.basis.gas_model_accuracy), muted=True)
     else:
-        yield Text(
-            _("From the Duval triangle alone. The gas model needs mineral oil and hydrogen."), muted=True
-        )
+        yield Text(_("From the Duval triangle alone. The gas model needs mineral oil and hydrogen."), muted=True)
 
 
 def _probabilities(estimate: FaultEstimate) -> Table:
@@ -120,11 +116,7 @@ def _standard_methods(diagnosis: OilDiagnosis) -> Iterator[Block]:
     if figures := tuple(_figures(diagnosis)):
         yield Figures(figures, per_row=2 if len(figures) == 4 else 3)
     rows = [
-        (
-            method_name(method, sample.fluid),
-            _outcome(method, outcome, sample),
-            _agreement(outcome, diagnosis.fault),
-        )
+        (method_name(method, sample.fluid), _outcome(method, outcome, sample), _agreement(outcome, diagnosis.fault))
         for method, outcome in diagnosis.methods.items()
     ]
     columns = (Column(_("Method"), 27), Column(_("Result"), 53), Column(_("With the fault type"), 20))

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tractiondiag_core.findings import WORST_FIRST, Verdict, worst
+from tractiondiag_core.history.records import report_number
 from tractiondiag_core.i18n import _, listed, sentences
 from tractiondiag_core.oil import wording
 from tractiondiag_core.oil.diagnosis import OilDiagnosis
 from tractiondiag_core.oil.indicators import INDICATORS, SEVEN
 from tractiondiag_core.reports.content import Banner, Cell, Column, Report, Section, Table, Text, verdict_cell
-from tractiondiag_core.reports.oil_report import basis_line, report_number
+from tractiondiag_core.reports.oil_report import basis_line
 
 
 def oil_file_report(
@@ -33,6 +34,7 @@ def oil_file_report(
         sections=(*sections, values_section(numbered, number_title)),
         basis=basis_line(diagnoses[0].basis),
         tester=listed(filter(None, testers), at_most=2),
+        is_example=any(diagnosis.sample.is_example for diagnosis in diagnoses),
     )
 
 
@@ -44,9 +46,7 @@ def verdict_counts(verdicts: Sequence[Verdict]) -> str:
 def _banner(diagnoses: Sequence[OilDiagnosis]) -> Banner:
     verdicts = [diagnosis.verdict for diagnosis in diagnoses]
     verdict = worst(verdicts)
-    advice = (
-        _("No action is needed.") if verdict is Verdict.NORMAL else _("Follow the steps below, worst first.")
-    )
+    advice = _("No action is needed.") if verdict is Verdict.NORMAL else _("Follow the steps below, worst first.")
     return Banner(verdict, verdict_counts(verdicts), advice)
 
 
@@ -77,6 +77,11 @@ def _attention_section(cases: list[tuple[int, OilDiagnosis]], number_title: str)
     return Section(_("Samples that need attention"), (Table(columns, rows),))
 
 
+def short_titles() -> dict[str, str]:
+    """For narrow columns of the seven indicators."""
+    return dict(zip(SEVEN, (_("BV"), _("Water"), _("Acid"), "tan δ", "H₂", "C₂H₂", _("Total HC")), strict=True))
+
+
 def values_section(numbered: Sequence[tuple[int, OilDiagnosis]], number_title: str) -> Section:
     def value(diagnosis: OilDiagnosis, key: str) -> Cell:
         check = diagnosis.checks[key]
@@ -85,18 +90,13 @@ def values_section(numbered: Sequence[tuple[int, OilDiagnosis]], number_title: s
         return Text(f"{check.reading}*", strong=True) if check.verdict.is_raised else str(check.reading)
 
     rows = [(*_identity(row, d), *(value(d, key) for key in SEVEN)) for row, d in numbered]
-    titles = (_("BV"), _("Water"), _("Acid"), "tan δ", "H₂", "C₂H₂", _("Total HC"))
     columns = _identity_columns(number_title) + tuple(
-        Column(f"{title}\n{INDICATORS[key].unit.symbol}", 9.5, "right")
-        for title, key in zip(titles, SEVEN, strict=True)
+        Column(f"{title}\n{INDICATORS[key].unit.symbol}", 9.5, "right") for key, title in short_titles().items()
     )
     unread = dict.fromkeys(header for _row, d in numbered for header in d.sample.unread_columns)
     legend = sentences(
         [
-            _(
-                "* is past its watch level or limit; – was not tested. "
-                "Further gases count towards the verdict too."
-            ),
+            _("* is past its watch level or limit; – was not tested. Further gases count towards the verdict too."),
             _("Columns not read: {names}.").format(names=listed(unread, at_most=12)) if unread else "",
         ]
     )

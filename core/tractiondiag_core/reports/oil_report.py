@@ -1,9 +1,6 @@
 """The report on one oil test."""
 
-import hashlib
-
-import msgspec
-
+from tractiondiag_core.history.records import report_number
 from tractiondiag_core.i18n import _
 from tractiondiag_core.oil import wording
 from tractiondiag_core.oil.diagnosis import Basis, OilDiagnosis
@@ -11,6 +8,7 @@ from tractiondiag_core.oil.limits import limit_set_label
 from tractiondiag_core.reports.content import Banner, Report
 from tractiondiag_core.reports.oil_faults import fault_sections
 from tractiondiag_core.reports.oil_results import repair_section, results_section, sources_section
+from tractiondiag_core.reports.oil_trends import gassing_section
 
 
 def oil_report(diagnosis: OilDiagnosis) -> Report:
@@ -18,6 +16,7 @@ def oil_report(diagnosis: OilDiagnosis) -> Report:
     date = sample.date.isoformat() if sample.date else ""
     sections = (
         results_section(diagnosis),
+        gassing_section(diagnosis),
         sources_section(diagnosis),
         *fault_sections(diagnosis),
         repair_section(diagnosis),
@@ -31,21 +30,13 @@ def oil_report(diagnosis: OilDiagnosis) -> Report:
             (_("Fluid"), sample.fluid.label if sample.fluid else ""),
         ),
         banner=Banner(
-            diagnosis.verdict,
-            wording.finding(diagnosis),
-            wording.next_step(diagnosis),
-            wording.retest(diagnosis),
+            diagnosis.verdict, wording.finding(diagnosis), wording.next_step(diagnosis), wording.retest(diagnosis)
         ),
         sections=tuple(filter(None, sections)),
         basis=basis_line(diagnosis.basis),
         tester=sample.tester,
+        is_example=sample.is_example,
     )
-
-
-def report_number(prefix: str, findings: object) -> str:
-    """The same findings always get the same number, on any laptop."""
-    digest = hashlib.sha256(msgspec.msgpack.encode(findings, order="deterministic")).hexdigest().upper()
-    return f"{prefix}-{digest[:4]}-{digest[4:8]}"
 
 
 def basis_line(basis: Basis) -> str:

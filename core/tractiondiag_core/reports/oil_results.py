@@ -61,9 +61,7 @@ def _result_cell(check: Check, diagnosis: OilDiagnosis) -> Text:
     if check.reading is None:
         return Text(_("Not tested"), muted=True)
     if check.limit is None:
-        return Text(
-            _("In the total") if diagnosis.is_judged_in_total(check.key) else _("No limit"), muted=True
-        )
+        return Text(_("In the total") if diagnosis.is_judged_in_total(check.key) else _("No limit"), muted=True)
     return verdict_cell(check.verdict)
 
 
@@ -84,20 +82,17 @@ def repair_section(diagnosis: OilDiagnosis) -> Section | None:
 
 
 def sources_section(diagnosis: OilDiagnosis) -> Section | None:
-    keys_by_origin: dict[tuple[Verdict, str], list[str]] = defaultdict(list)
+    keys_by_origin: dict[tuple[str, str], list[str]] = defaultdict(list)
     for level in (Verdict.ACT, Verdict.WATCH):
         for key, check in diagnosis.checks.items():
             if threshold := getattr(check.limit, level, None):
-                keys_by_origin[level, threshold.origin].append(key)
+                keys_by_origin[level.label, threshold.origin].append(key)
+    for rise in diagnosis.gassing.rises if diagnosis.gassing else ():
+        for rate in filter(None, (rise.limit.percent_per_month, rise.limit.ml_per_day if rise.ml_per_day else None)):
+            keys_by_origin[_("Rate"), rate.origin].append(rise.key)
     rows = [
-        (
-            level.label,
-            capitalised(wording.names(keys)),
-            Text(capitalised(origin), muted=True),
-        )
+        (level, capitalised(wording.names(dict.fromkeys(keys))), Text(capitalised(origin), muted=True))
         for (level, origin), keys in keys_by_origin.items()
     ]
     columns = (Column(_("Limit"), 1), Column(_("Indicators"), 4.5), Column(_("Source"), 5.5))
-    return (
-        Section(_("Where the limits come from"), (Table(columns, rows),), is_footnote=True) if rows else None
-    )
+    return Section(_("Where the limits come from"), (Table(columns, rows),), is_footnote=True) if rows else None

@@ -33,16 +33,17 @@ class Export:
         return render_pdf(self.report(), letterhead, progress)
 
     def save_pdf(self, path: Path, pdf: bytes) -> None:
-        self._spare_source(path)
+        spare(self.source, path)
         write_file(path, pdf)
 
     def save_csv(self, path: Path, progress: Progress = unwatched) -> None:
-        self._spare_source(path)
+        spare(self.source, path)
         write_csv(path, self.csv_header, self.csv_rows(progress))
 
-    def _spare_source(self, path: Path) -> None:
-        if self.source and path.exists() and self.source.exists() and path.samefile(self.source):
-            raise FileError(path, _("This is the file that was read. Choose another name for the report."))
+
+def spare(source: Path | None, target: Path) -> None:
+    if source and target.exists() and source.exists() and target.samefile(source):
+        raise FileError(target, _("This is the file that was read. Choose another name for the report."))
 
 
 def sample_export(diagnosis: OilDiagnosis, source: Path | None = None) -> Export:

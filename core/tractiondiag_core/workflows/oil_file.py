@@ -8,7 +8,9 @@ from tractiondiag_core.formats.sheets import Sheet, read_sheets
 from tractiondiag_core.i18n import _
 from tractiondiag_core.oil.diagnose import diagnose_all
 from tractiondiag_core.oil.diagnosis import OilDiagnosis
+from tractiondiag_core.oil.gassing import Past
 from tractiondiag_core.oil.limits import LimitSet
+from tractiondiag_core.oil.sample import serial_key
 from tractiondiag_core.progress import Progress, part, unwatched
 
 
@@ -60,4 +62,7 @@ def open_oil_file(path: Path, options: ReadingOptions, progress: Progress = unwa
 
 
 def diagnose_file(file: OilFile, limit_set: LimitSet, progress: Progress = unwatched) -> DiagnosedFile:
-    return DiagnosedFile(file, diagnose_all(file.table.samples, limit_set, progress))
+    """A unit's other rows in the file give its gassing rates."""
+    rows = zip(file.table.samples, file.table.details, strict=True)
+    pasts = {serial_key(s.unit): Past(oil_mass_kg=mass) for s, details in rows if (mass := details.get("oil_mass_kg"))}
+    return DiagnosedFile(file, diagnose_all(file.table.samples, limit_set, progress, pasts))

@@ -23,6 +23,10 @@ class Entry(Struct, frozen=True):
     texts: dict[str, str] = field(default_factory=dict)  # by indicator key
     units: dict[str, str] = field(default_factory=dict)  # the key of the unit that each is typed in
 
+    def blank(self) -> "Entry":
+        """For the same tester's next test."""
+        return Entry(tester=self.tester, units=self.units)
+
     def undated(self) -> "Entry":
         return structs.replace(self, date=None)
 

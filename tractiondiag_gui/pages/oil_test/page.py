@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from msgspec import structs
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu, QTabWidget
 
@@ -11,24 +12,32 @@ from tractiondiag_core.errors import UserError
 from tractiondiag_core.findings import Verdict
 from tractiondiag_core.formats.oil_table import ReadingOptions
 from tractiondiag_core.formats.sheets import SUFFIXES
+from tractiondiag_core.history.intake import NewTest
+from tractiondiag_core.history.records import Place
+from tractiondiag_core.history.status import Status
 from tractiondiag_core.i18n import _
 from tractiondiag_core.oil import wording
 from tractiondiag_core.oil.diagnose import diagnose
 from tractiondiag_core.oil.diagnosis import OilDiagnosis
 from tractiondiag_core.oil.indicators import TOTAL
-from tractiondiag_core.reports.content import Banner
+from tractiondiag_core.reports.content import Banner, Section
 from tractiondiag_core.reports.oil_report import oil_report
+from tractiondiag_core.reports.oil_trends import recent_trends
 from tractiondiag_core.workflows.exports import file_export, sample_export
-from tractiondiag_core.workflows.oil_file import DiagnosedFile, OilFile, diagnose_file, open_oil_file
+from tractiondiag_core.workflows.fleet import fleet_statuses
+from tractiondiag_core.workflows.importing import Intake, open_for_import
+from tractiondiag_core.workflows.oil_file import DiagnosedFile, OilFile, diagnose_file
 from tractiondiag_core.workflows.pasting import paste_cells
 from tractiondiag_core.workflows.typed_test import Entry, read_entry
-from tractiondiag_gui.pages.oil_test.form import OilForm
+from tractiondiag_gui.dialogs.files import ask_file_to_open
+from tractiondiag_gui.dialogs.reading import ReadingDialog
+from tractiondiag_gui.importing import import_file, save_tests
+from tractiondiag_gui.page import Page
 from tractiondiag_gui.pages.oil_test.sample_list import SampleList
+from tractiondiag_gui.pages.oil_test.unit_history import UnitHistory
 from tractiondiag_gui.session import Session
 from tractiondiag_gui.widgets.controls import as_caption, button, card, row, scrolling
-from tractiondiag_gui.widgets.file_dialogs import ask_file_to_open
-from tractiondiag_gui.widgets.page import Page
-from tractiondiag_gui.widgets.reading_dialog import ReadingDialog
+from tractiondiag_gui.widgets.oil_form import OilForm
 from tractiondiag_gui.widgets.result_view import ResultView
 
 FORM, FILE = 0, 1
@@ -38,6 +47,7 @@ class OilTestPage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.diagnosis: OilDiagnosis | None = None  # the one that a report would be about
+        self._history = UnitHistory(self, self._refresh)
         self.form = OilForm()
         self.samples = SampleList()
         self.result = ResultView()
@@ -49,13 +59,13 @@ class OilTestPage(Page):
         self.tabs.setTabVisible(FILE, False)
         self._recent = QMenu()
         self._recent.aboutToShow.connect(self._list_recent_files)
-        self.report_button = button(
-            _("Report…"), self._report_sample, "file-document-outline", "primary", "Ctrl+P"
-        )
+        self.save_button = button(_("Save"), self._save, "content-save-outline", shortcut="Ctrl+S")
+        self.report_button = button(_("Report…"), self._report_sample, "file-document-outline", "primary", "Ctrl+P")
         actions = (
-            button(_("New test"), self._clear, "plus", shortcut="Ctrl+N"),
+            button(_("New test"), lambda: self._start(Entry()), "plus", shortcut="Ctrl+N"),
             button(_("Open file…"), self._ask_for_file, "folder-open-outline", shortcut="Ctrl+O"),
             button(_("Recent"), self._recent),
+            self.save_button,
             self.report_button,
         )
         left = card(self.tabs, margins=(2, 2))
@@ -64,13 +74,38 @@ class OilTestPage(Page):
         self._connect()
         self.form.set_entry(session.preferences.entry)
         self.setFocusProxy(self.form.serial)
-        if session.oil_file:
-            self._rejudge(session.oil_file)
+
+    def reload(self) -> None:
+        self._history.forget()
+        self.load(fleet_statuses, self._offer_serials)
+        self._refresh()
+        if self.session.oil_file:
+            self._rejudge(self.session.oil_file)
 
     def receive(self, subject: object) -> None:
+        if isinstance(subject, Entry):
+            self._start(subject)
+            return
         assert isinstance(subject, Path)
+        workspace = None if self.session.trouble else self.session.workspace
         title = _("Reading {name}…").format(name=subject.name)
-        self.activity.run(title, partial(open_oil_file, subject, ReadingOptions()), self._file_was_read)
+        self.activity.run(title, partial(open_for_import, workspace, subject, ReadingOptions()), self._file_was_read)
+
+    def _offer_serials(self, statuses: list[Status]) -> None:
+        self.form.offer_units({status.component.serial: status.component.fluid for status in statuses})
+
+    def _save(self) -> None:
+        if self.diagnosis:
+            unit = self._history.of(self.diagnosis.sample)
+            intake = Intake([NewTest(self.diagnosis.sample, place=unit.component.place if unit else Place())])
+            save_tests(self, lambda: intake, then=self._forget_draft)
+
+    def _forget_draft(self) -> None:
+        self.session.remember(entry=self.form.entry().blank())
+
+    def _import_open_file(self) -> None:
+        if self.session.oil_file:
+            import_file(self, self.session.oil_file.file)
 
     def _connect(self) -> None:
         self.form.edited.connect(self._entry_changed)
@@ -80,7 +115,7 @@ class OilTestPage(Page):
         self.samples.table.opened.connect(self._report_sample)
         self.samples.columns_wanted.connect(self._review_open_file)
         self.samples.report_wanted.connect(self._report_file)
-        self.session.limits_changed.connect(self._limits_changed)
+        self.samples.import_wanted.connect(self._import_open_file)
 
     def _entry_changed(self) -> None:
         entry = self.form.entry()
@@ -92,10 +127,12 @@ class OilTestPage(Page):
             self._show_typed(self.form.entry())
         elif picked := self.samples.table.current:
             self._show(picked.diagnosis)
+            self.save_button.setEnabled(False)
 
     def _show_typed(self, entry: Entry) -> None:
         typed = read_entry(entry)
-        diagnosis = diagnose(typed.sample, self.session.limit_set)
+        unit = self._history.of(typed.sample)
+        diagnosis = diagnose(typed.sample, self.session.limit_set, unit.past() if unit else None)
         queries = {TOTAL: wording.contradiction(diagnosis), **typed.queries}
         self.form.show_limits(entry, self.session.limit_set)
         self.form.show_remarks(typed.errors, queries, diagnosis.total.reading)
@@ -108,34 +145,30 @@ class OilTestPage(Page):
                 _("Type the test on the left, or open the laboratory's file."),
             )
         else:
-            self._show(diagnosis)
+            self._show(diagnosis, trends=recent_trends(unit, diagnosis) if unit else None)
+        self.save_button.setEnabled(self.diagnosis is not None)
 
-    def _show(self, diagnosis: OilDiagnosis, obstacle: str = "", remedy: str = "") -> None:
+    def _show(
+        self, diagnosis: OilDiagnosis, obstacle: str = "", remedy: str = "", trends: Section | None = None
+    ) -> None:
         """An obstacle withholds the report and any good verdict, but never hides a bad one."""
         report = oil_report(diagnosis)
         banner = report.banner
         if obstacle:
             is_raised = diagnosis.verdict.is_raised
-            banner = (
-                replace(banner, next_step=remedy)
-                if is_raised
-                else Banner(Verdict.NOT_JUDGED, obstacle, remedy)
-            )
+            banner = replace(banner, next_step=remedy) if is_raised else Banner(Verdict.NOT_JUDGED, obstacle, remedy)
         self.diagnosis = None if obstacle else diagnosis
         self.report_button.setEnabled(not obstacle)
-        self.result.display(
-            banner, report.sections if diagnosis.sample.readings else report.sections[:1], report.basis
-        )
+        sections = (*report.sections, *filter(None, [trends])) if diagnosis.sample.readings else report.sections[:1]
+        self.result.display(banner, sections, report.basis)
 
-    def _clear(self) -> None:
+    def _start(self, entry: Entry) -> None:
         before = self.form.entry()
         self.tabs.setCurrentIndex(FORM)
-        self.form.set_entry(Entry(tester=before.tester, units=before.units))
+        self.form.set_entry(structs.replace(before.blank(), unit=entry.unit, fluid=entry.fluid))
         self.form.serial.setFocus()
         if before.texts:
-            self.activity.confirm(
-                _("The form was cleared."), (_("Undo"), lambda: self.form.set_entry(before))
-            )
+            self.activity.confirm(_("The form was cleared."), (_("Undo"), lambda: self.form.set_entry(before)))
 
     def _paste(self, key: str, text: str) -> None:
         try:
@@ -166,7 +199,7 @@ class OilTestPage(Page):
             self._review(self.session.oil_file.file)
 
     def _review(self, file: OilFile) -> None:
-        dialog = ReadingDialog(self, file, _("Diagnose"))
+        dialog = ReadingDialog(self, file)
         dialog.settled.connect(self._diagnose)
         dialog.open()
 
@@ -181,16 +214,11 @@ class OilTestPage(Page):
         self.tabs.setCurrentIndex(FILE)
         self.samples.table.setFocus()
 
-    def _limits_changed(self) -> None:
-        self._refresh()
-        if self.session.oil_file:
-            self._rejudge(self.session.oil_file)
-
     def _rejudge(self, diagnosed: DiagnosedFile) -> None:
-        if diagnosed.diagnoses[0].basis.is_of(self.session.limit_set):
-            self._list(diagnosed)
-        else:
+        if not diagnosed.diagnoses[0].basis.is_of(self.session.limit_set):
             self._diagnose(diagnosed.file)
+        elif not self.tabs.isTabVisible(FILE):
+            self._list(diagnosed)
 
     def _report_sample(self) -> None:
         if self.diagnosis:

@@ -29,6 +29,7 @@ def _fault_cell(item: Listed) -> Text:
 class SampleList(QWidget):
     columns_wanted = Signal()
     report_wanted = Signal()
+    import_wanted = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -55,8 +56,9 @@ class SampleList(QWidget):
         self.filter.changed.connect(self._fill)
         self.notes = muted(wrap=True)
         actions = row(
-            button(_("Check columns…"), self.columns_wanted.emit, "table-edit", "link"),
+            button(_("Columns…"), self.columns_wanted.emit, "table-edit", "link"),
             None,
+            button(_("Import…"), self.import_wanted.emit, "tray-arrow-down", "link"),
             button(_("Report on all…"), self.report_wanted.emit, "file-document-multiple-outline", "link"),
         )
         self.setLayout(column(self.filter, (self.table, 1), self.notes, actions, spacing=6, margins=(10, 10)))

@@ -4,12 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from tractiondiag_core.formats.grid import Cell, Merge, Row, Sheet, cell_text, column_letter
-from tractiondiag_core.formats.oil_table.headers import (
-    Meaning,
-    names_temperature,
-    understand,
-    understand_stacked,
-)
+from tractiondiag_core.formats.oil_table.headers import Meaning, names_temperature, understand, understand_stacked
 from tractiondiag_core.formats.oil_table.notes import is_result
 from tractiondiag_core.formats.oil_table.units import is_unit
 from tractiondiag_core.i18n import _
@@ -81,9 +76,7 @@ def stacked_headers(head: Sequence[Row]) -> list[list[str]]:
     texts = [[cell_text(cell) for cell in row] for row in head]
     if len(texts) > 1 and not is_unit("".join(texts[1][-1:])):
         _spread_groups(texts[0], texts[1])
-    return [
-        list(dict.fromkeys(p for p in parts if not is_no_result(p))) for parts in zip(*texts, strict=True)
-    ]
+    return [list(dict.fromkeys(p for p in parts if not is_no_result(p))) for parts in zip(*texts, strict=True)]
 
 
 def _spread_groups(groups: list[str], names: list[str]) -> None:

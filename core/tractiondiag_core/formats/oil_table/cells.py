@@ -147,12 +147,8 @@ class ResultReader:
         return to_stored(reading, self._indicator, unit, fluid)
 
     def _ask_unit(self, question: str) -> Refusal:
-        choices = ", ".join(
-            unit.symbol or _("a fraction (0.005 for 0.5 %)") for unit in self._indicator.units
-        )
-        reason = _(question).format(
-            header=self._series.header, indicator=_(self._indicator.name), choices=choices
-        )
+        choices = ", ".join(unit.symbol or _("a fraction (0.005 for 0.5 %)") for unit in self._indicator.units)
+        reason = _(question).format(header=self._series.header, indicator=_(self._indicator.name), choices=choices)
         return Refusal(reason, "unit", self._indicator.key)
 
 

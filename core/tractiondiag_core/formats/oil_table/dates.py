@@ -14,9 +14,7 @@ from tractiondiag_core.i18n import _
 _YEARS = range(1950, 2100)
 _EXCEL_DAY_ZERO = datetime.date(1899, 12, 30)
 _MONTH_NAMES = "january february march april may june july august september october november december"
-_MONTHS = {
-    name[:length]: number for number, name in enumerate(_MONTH_NAMES.split(), 1) for length in (3, 4, None)
-}
+_MONTHS = {name[:length]: number for number, name in enumerate(_MONTH_NAMES.split(), 1) for length in (3, 4, None)}
 
 _TIME = re.compile(r"(?:[ t,]+(?:at )?|(?<=日))(?:[上下]午 ?)?\d{1,2}(?::\d\d|[时点]).*")
 _WEEKDAY = re.compile(r"\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?|\(?(?:星期|周).\)?")

@@ -6,10 +6,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from tractiondiag_core.errors import BadValue
+from tractiondiag_core.findings import Verdict
 from tractiondiag_core.formats.grid import Cell, cell_text
 from tractiondiag_core.i18n import N_, _, listed
 from tractiondiag_core.oil.fluids import Fluid
+from tractiondiag_core.oil.gassing import parse_oil_mass
 from tractiondiag_core.oil.indicators import INDICATORS
+from tractiondiag_core.oil.sample import EXAMPLE_MARK
 
 IGNORE = "ignore"
 
@@ -48,9 +51,19 @@ def read_fluid(cell: Cell) -> Fluid:
     raise BadValue(message.format(text=text, fluids=listed(fluid.label for fluid in Fluid)))
 
 
+def read_mass(cell: Cell) -> float:
+    return parse_oil_mass(cell_text(cell))
+
+
+def read_verdict(cell: Cell) -> Verdict:
+    if (text := cell_text(cell).casefold()) not in tuple(Verdict):
+        raise BadValue(_("“{text}” is not one of {choices}.").format(text=text, choices=", ".join(Verdict)))
+    return Verdict(text)
+
+
 @dataclass(frozen=True)
 class TextField:
-    key: str  # the attribute of `Sample` that it fills
+    key: str  # the attribute of `Sample` that it fills, or else its name in `OilTable.details`
     name: str
     aliases: tuple[str, ...]  # headers between bars; of two columns, the one in an earlier group is read
     read: Callable[[Cell], object] = read_text
@@ -103,6 +116,19 @@ _TABLE = (
             "technician|operator|chemist",
         ),
     ),
+    TextField("trainset", N_("Trainset"), ("trainset|trainset no|train|train no|train number|车组号|车组|车组编号",)),
+    TextField("car", N_("Car"), ("car|car no|car number|coach|车厢号|车厢|辆序|辆号",)),
+    TextField("oil_mass_kg", N_("Oil mass (kg)"), ("oil mass kg|oil weight kg|油重kg|油量kg|油质量kg",), read_mass),
+    TextField(
+        "phenomena",
+        N_("Fault phenomena"),
+        ("phenomena|phenomenon|fault phenomena|fault phenomenon|faults found|故障现象|故障表现",),
+    ),
+    TextField("repair_level", N_("Repair level"), ("repair level|maintenance level|修程|检修等级|检修级别|维修等级",)),
+    TextField("action", N_("Action taken"), ("action|action taken|处理措施|处理情况|处置措施",)),
+    TextField("override", N_("Overriding verdict"), ("override",), read_verdict),
+    TextField("override_reason", N_("Reason for the override"), ("override reason",)),
+    TextField("is_example", N_("Example data"), ("example data",), lambda cell: cell_text(cell) == EXAMPLE_MARK),
 )
 
 TEXT_FIELDS = {field.key: field for field in _TABLE}
@@ -111,7 +137,7 @@ _BOOKKEEPING = (
     "no|nr|row|index|id|item|parameter|sample|sample no|sample id|sample number|report no|report number|"
     "remark|remarks|note|notes|comment|comments|reviewer|reviewed by|approver|approved by|"
     "序号|编号|项目|试验项目|检测项目|样品编号|报告编号|试验报告编号|备注|审核|审核人|批准|批准人|结论|"
-    "verdict|gas_verdict|fault_type|finding|next_step|retest_date|limit_set"  # our own CSV report
+    "verdict|gas_verdict|fault_type|finding|next_step|retest_date|limit_set|report_number"  # our own CSV report
 )
 BOOKKEEPING = frozenset(map(squashed, _BOOKKEEPING.split("|")))
 

@@ -102,9 +102,7 @@ def _holds_groups(above: Row, names: Row) -> bool:
     return bool(opened) and not field_keys(above) and any(indicator_keys([name]) for _group, name in opened)
 
 
-def _block(
-    sheet: Sheet, grid: list[Row], head: range, end: int, progress: Progress
-) -> tuple[Block, list[int]]:
+def _block(sheet: Sheet, grid: list[Row], head: range, end: int, progress: Progress) -> tuple[Block, list[int]]:
     """The samples from a header down to `end`, and the rows among them that are notes."""
     head_rows = [grid[index] for index in head]
     keys = [understand_stacked(parts).key for parts in stacked_headers(head_rows)]

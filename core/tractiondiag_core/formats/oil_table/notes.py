@@ -23,9 +23,7 @@ _SUMMARY_QUALIFIERS = (
     r"values?|s|grand|upper|lower|detection|test|result|normal|inservice|(?:iec|ieeec|dlt|gbt?)\d+|"
     r"值|数|质量|控制|技术|运行中?|油|试验|检测|国家?|年度?|月|结果"
 )
-_SUMMARY = re.compile(
-    rf"(?:{_SUMMARY_QUALIFIERS})*(?:{_SUMMARY_WORDS})(?:{_SUMMARY_WORDS}|{_SUMMARY_QUALIFIERS})*"
-)
+_SUMMARY = re.compile(rf"(?:{_SUMMARY_QUALIFIERS})*(?:{_SUMMARY_WORDS})(?:{_SUMMARY_WORDS}|{_SUMMARY_QUALIFIERS})*")
 _REMARK = re.compile(
     r"#\s|[^\d:：]{1,40}[:：]|(?:notes?|remarks?|comments?|signed|signature|page|printed|status|verdict|"
     r"conclusion|assessment|(?:tested|checked|reviewed|approved|prepared) by)\b|"
@@ -35,9 +33,7 @@ _REMARK = re.compile(
 _ASIDE = re.compile(r"[(（].*?[)）]")
 _LABEL_END = re.compile(r"[:：]")
 _BETWEEN_FACTS = re.compile(r"\s{2,}|[\n;；，]|,?\s(?=[^\s\d:：]+[:：])")
-_UNIT_NOTE = re.compile(
-    r"(?:(?:units?|单位)\s*[:：]|\b(?:gases|values) in)\s*([^\s,;，；)）]+)", re.IGNORECASE
-)
+_UNIT_NOTE = re.compile(r"(?:(?:units?|单位)\s*[:：]|\b(?:gases|values) in)\s*([^\s,;，；)）]+)", re.IGNORECASE)
 _LONGEST_LABEL = 40
 
 
@@ -50,9 +46,7 @@ def is_result(cell: Cell) -> bool:
 def is_note(row: Row, tests: set[int], keys: Sequence[str | None]) -> bool:
     """Whether a row under a header is no sample. `tests` are the columns that hold results."""
     filled = ((i, cell) for i, cell in enumerate(row) if cell != "")
-    column, label = next(
-        ((i, cell) for i, cell in filled if keys[i] != IGNORE or not is_result(cell)), (0, "")
-    )
+    column, label = next(((i, cell) for i, cell in filled if keys[i] != IGNORE or not is_result(cell)), (0, ""))
     if not isinstance(label, str):
         return False
     summary, remark, wordy = _label_kind(label)

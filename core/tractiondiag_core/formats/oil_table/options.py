@@ -26,6 +26,8 @@ class ReadingOptions:
     decimal: DecimalMark | None = None
     dash: Literal["not_tested", "not_detected"] | None = None
     sheet: str | None = None
+    serial: str = ""  # serves rows that name no unit
+    known_fluids: Mapping[str, Fluid] = field(default_factory=dict)  # by `serial_key`; before `fluid`
 
 
 def unit_option(text: str) -> tuple[str, str]:

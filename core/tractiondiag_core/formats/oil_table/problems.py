@@ -33,9 +33,7 @@ class ProblemList:
         self._counts[refusal] += 1
         if self._counts[refusal] <= _QUOTED_CELLS:
             place, text = self._place(block, series, index), shown(series.cells[index])
-            self._quoted.setdefault(refusal, []).append(
-                _("{place}: “{text}”.").format(place=place, text=text)
-            )
+            self._quoted.setdefault(refusal, []).append(_("{place}: “{text}”.").format(place=place, text=text))
 
     def all(self) -> tuple[Problem, ...]:
         return (*self._general, *map(self._question, self._quoted), *self._bad_cells)

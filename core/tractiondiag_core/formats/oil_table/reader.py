@@ -45,6 +45,7 @@ def read_oil_table(
         columns=columns,
         samples=harvest.samples,
         row_numbers=harvest.numbers,
+        details=harvest.details,
         problems=(*_unknown_headers(found, options), *problems),
         skipped_rows=harvest.skipped,
         date_order=order,
@@ -53,9 +54,7 @@ def read_oil_table(
     )
 
 
-def _blocks_by_sheet(
-    sheets: list[Sheet], options: ReadingOptions, progress: Progress
-) -> dict[str, list[Block]]:
+def _blocks_by_sheet(sheets: list[Sheet], options: ReadingOptions, progress: Progress) -> dict[str, list[Block]]:
     found = {}
     for done, sheet in enumerate(sheets):
         if blocks := find_blocks(sheet, part(progress, done / len(sheets), (done + 1) / len(sheets))):
@@ -101,9 +100,7 @@ def _decimal_mark(blocks: list[Block]) -> DecimalMark | None:
     return "." if not has_commas and all(block.sheet.separator == "," for block in blocks) else None
 
 
-def _harvest(
-    blocks: list[Block], options: ReadingOptions, problems: ProblemList, progress: Progress
-) -> Harvest:
+def _harvest(blocks: list[Block], options: ReadingOptions, problems: ProblemList, progress: Progress) -> Harvest:
     harvest = Harvest(problems)
     done, total = 0, sum(len(block.numbers) for block in blocks) or 1
     for block in blocks:
@@ -132,9 +129,7 @@ def _column(parts: list[Series], options: ReadingOptions) -> Column:
 def _nothing_found(columns: tuple[Column, ...]) -> Problem:
     if any(column.key in INDICATORS for column in columns):
         return Problem(_("The table has headers, but no row holds a test result."))
-    message = _(
-        "No column was recognised as an oil test. Say what the columns hold, or add a row of headers."
-    )
+    message = _("No column was recognised as an oil test. Say what the columns hold, or add a row of headers.")
     return Problem(message, "column")
 
 

@@ -15,8 +15,10 @@ from tractiondiag_core.i18n import _, listed
 from tractiondiag_core.oil.fluids import Fluid
 from tractiondiag_core.oil.indicators import INDICATORS
 from tractiondiag_core.oil.readings import is_no_result
-from tractiondiag_core.oil.sample import Sample
+from tractiondiag_core.oil.sample import Sample, serial_key
 from tractiondiag_core.progress import Progress, part, tracked
+
+_SAMPLE_FIELDS = frozenset(Sample.__struct_fields__)
 
 Outcomes = list[tuple[Series, list[Any]]]
 """Each column with what its cells gave."""
@@ -27,6 +29,7 @@ class Harvest:
     problems: ProblemList
     samples: list[Sample] = field(default_factory=list)
     numbers: list[int] = field(default_factory=list)
+    details: list[dict[str, Any]] = field(default_factory=list)
     skipped: int = 0
 
 
@@ -35,7 +38,8 @@ def read_block(block: Block, options: ReadingOptions, harvest: Harvest, progress
     for clash in clashes:
         harvest.problems.add(clash)
     texts = _read_texts(block, options, part(progress, 0, 0.1))
-    results = _read_results(block, _fluids(block, texts, options), options, part(progress, 0.1, 0.7))
+    fluids = _fluids(block, texts, options)
+    results = _read_results(block, fluids, options, part(progress, 0.1, 0.7))
     refused = _refused_rows(texts + results)
     rows = zip(_by_row(block, results), _by_row(block, texts), _unread_columns(block), strict=True)
     for index in tracked(range(len(block.numbers)), part(progress, 0.7, 1), every=2000):
@@ -48,8 +52,10 @@ def read_block(block: Block, options: ReadingOptions, harvest: Harvest, progress
             for series, refusal in _refusals(texts + results, index):
                 harvest.problems.add_cell(refusal, block, series, index)
         elif not clashes:
-            details.setdefault("fluid", options.fluid)
-            harvest.samples.append(Sample(readings, unread_columns=unread, **details))
+            own = {key: details.pop(key) for key in _SAMPLE_FIELDS.intersection(details)}
+            own |= {"unit": own.get("unit", options.serial), "fluid": fluids[index]}
+            harvest.samples.append(Sample(readings, unread_columns=unread, **own))
+            harvest.details.append(details)
             harvest.numbers.append(block.numbers[index])
 
 
@@ -93,11 +99,17 @@ def _step(progress: Progress, done: int, steps: int) -> Progress:
 
 
 def _fluids(block: Block, texts: Outcomes, options: ReadingOptions) -> list[Fluid | None]:
-    stated = next((values for series, values in texts if series.meaning.key == "fluid"), None)
-    if stated is None:
-        return [options.fluid] * len(block.numbers)
+    columns = {series.meaning.key: values for series, values in texts}
+    stated, units = (columns.get(key, [None] * len(block.numbers)) for key in ("fluid", "unit"))
+
+    def unstated(unit: object) -> Fluid | None:
+        return options.known_fluids.get(serial_key(unit if isinstance(unit, str) else options.serial), options.fluid)
+
     # A row with a bad fluid is left out anyway; any fluid lets its other cells be checked.
-    return [Fluid.MINERAL if isinstance(fluid, Refusal) else fluid or options.fluid for fluid in stated]
+    return [
+        Fluid.MINERAL if isinstance(fluid, Refusal) else fluid or unstated(unit)
+        for fluid, unit in zip(stated, units, strict=True)
+    ]
 
 
 def _refused_rows(outcomes: Outcomes) -> set[int]:

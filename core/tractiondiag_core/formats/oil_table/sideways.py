@@ -5,14 +5,7 @@ from dataclasses import replace
 from itertools import pairwise, zip_longest
 
 from tractiondiag_core.formats.grid import Row, Sheet, cell_text, column_letter
-from tractiondiag_core.formats.oil_table.blocks import (
-    Block,
-    Series,
-    field_keys,
-    filled,
-    indicator_keys,
-    series_of,
-)
+from tractiondiag_core.formats.oil_table.blocks import Block, Series, field_keys, filled, indicator_keys, series_of
 from tractiondiag_core.formats.oil_table.dates import looks_like_date
 from tractiondiag_core.formats.oil_table.facts import with_facts
 from tractiondiag_core.formats.oil_table.fields import IGNORE, TEXT_FIELDS, squashed

@@ -1,7 +1,7 @@
 """What reading a table gives."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from tractiondiag_core.oil.sample import Sample
 
@@ -32,6 +32,7 @@ class OilTable:
     columns: tuple[Column, ...]
     samples: list[Sample]  # the rows that no problem touches
     row_numbers: list[int]  # from 1; column numbers where samples stand in columns
+    details: list[dict[str, Any]]  # for each sample, by field key, what its row says beyond the test
     problems: tuple[Problem, ...]
     skipped_rows: int  # rows of the table that hold no test
     date_order: DateOrder | None

@@ -15,8 +15,7 @@ _SPELLINGS = {
         indicators.MG_KOH_PER_G: "mgKOH/g|mg/g|mg/g KOH|KOH mg/g|mgKOH g-1|mgKOH/g oil|g KOH/kg",
         indicators.FRACTION: "fraction|decimal|abs|absolute|p.u.|小数|绝对值",
         indicators.PERCENT: "%|percent|pct|百分比|百分数",
-        indicators.UL_PER_L: "µL/L|uL/L|?L/L|µL L-1|uL L-1|ppm|ppmv|ppm v/v|ppm vol|vppm|mL/m3|10-6|x10-6|"
-        "微升/升",
+        indicators.UL_PER_L: "µL/L|uL/L|?L/L|µL L-1|uL L-1|ppm|ppmv|ppm v/v|ppm vol|vppm|mL/m3|10-6|x10-6|微升/升",
     }.items()
 }
 _FOREIGN = "ppb|ppbv|nL/L|mL/L|mg/m3|µg/L|ug/L|g/L|g/kg|µmol/L|umol/L|% vol|vol %|% sat|% saturation|% RS|‰"

@@ -22,9 +22,7 @@ Page = list[tuple[float, Strip]]  # each strip with the height of its top
 
 def render_pdf(report: Report, letterhead: Letterhead, progress: Progress = unwatched) -> bytes:
     signatures = _signatures(report, letterhead)
-    pages = _paginate(
-        _strips(report, letterhead, part(progress, 0, 0.4)), report, _BOTTOM - signatures.height
-    )
+    pages = _paginate(_strips(report, letterhead, part(progress, 0, 0.4)), report, _BOTTOM - signatures.height)
     pages[0].append((_BOTTOM - signatures.height, signatures))
     stream = io.BytesIO()
     canvas = Canvas(stream, pagesize=A4)
@@ -99,11 +97,7 @@ def _running_head(report: Report) -> Strip:
 
 
 def _signatures(report: Report, letterhead: Letterhead) -> Strip:
-    signers = (
-        (_("Tester"), report.tester),
-        (_("Reviewer"), letterhead.reviewer),
-        (_("Approver"), letterhead.approver),
-    )
+    signers = ((_("Tester"), report.tester), (_("Reviewer"), letterhead.reviewer), (_("Approver"), letterhead.approver))
     strip, gap = Strip(), 28
     width = (WIDTH - 2 * gap) / 3
     for index, (role, name) in enumerate(signers):
@@ -121,4 +115,7 @@ def _foot(report: Report, number: int, count: int) -> Strip:
     strip.write(report.basis, (0, 5), WIDTH - 110, 9.5, LIGHT.muted)
     page = _("Page {number} of {count}").format(number=number, count=count)
     strip.write(page, (0, 5), WIDTH, 9.5, LIGHT.muted, "right")
+    if report.is_example:
+        warning = _("EXAMPLE DATA: made up by the program, and not from any train")
+        strip.write(warning, (0, 20 - _FOOT), WIDTH, 13, LIGHT.act, "centre", strong=True)  # above the head
     return strip

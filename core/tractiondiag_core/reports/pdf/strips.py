@@ -65,10 +65,7 @@ def banner_strip(banner: Banner) -> Strip:
     y = strip.write(banner.finding, (left, y + 2), width, 13.5)
     y = strip.write(_("Next step"), (left, y + 8), width, SMALL, LIGHT.muted)
     strip.height = strip.write(banner.next_step, (left, y), width, 13) + 14
-    strip.shapes[:0] = [
-        box(0, 0, WIDTH, strip.height, LIGHT.tint(colour, 0.08)),
-        box(0, 0, 4, strip.height, colour),
-    ]
+    strip.shapes[:0] = [box(0, 0, WIDTH, strip.height, LIGHT.tint(colour, 0.08)), box(0, 0, 4, strip.height, colour)]
     return strip
 
 
@@ -87,9 +84,7 @@ def section_strips(section: Section) -> Iterator[Strip]:
             yield strip
 
 
-def _write_text(
-    strip: Strip, text: Text, at: Point, width: float, size: float, align: Align = "left"
-) -> None:
+def _write_text(strip: Strip, text: Text, at: Point, width: float, size: float, align: Align = "left") -> None:
     x, y = at
     colour = LIGHT.muted if text.muted else LIGHT.ink
     if text.verdict:
@@ -103,9 +98,7 @@ def _table_strips(table: Table) -> Iterator[Strip]:
     edges = list(accumulate((column.weight * scale for column in table.columns), initial=0.0))
     header = None
     if any(column.title for column in table.columns):
-        header = _row_strip(
-            [Text(column.title, muted=True) for column in table.columns], table.columns, edges
-        )
+        header = _row_strip([Text(column.title, muted=True) for column in table.columns], table.columns, edges)
         header.rule(LIGHT.muted)
         header.keeps_next = True
         yield header

@@ -44,23 +44,15 @@ class ValueRow(QWidget):
         self.edit.setAccessibleName(indicator.label)
         self.edit.setFixedWidth(VALUE_WIDTH)
         self.edit.textEdited.connect(self.edited)
-        self.units = (
-            Choice({unit.key: unit.label for unit in indicator.units}) if indicator.units[1:] else None
-        )
-        unit = (
-            self.units.on_chosen(lambda _key: self.edited.emit())
-            if self.units
-            else muted(indicator.unit.symbol, 13)
-        )
+        self.units = Choice({unit.key: unit.label for unit in indicator.units}) if indicator.units[1:] else None
+        unit = self.units.on_chosen(lambda _key: self.edited.emit()) if self.units else muted(indicator.unit.symbol, 13)
         unit.setFixedWidth(UNIT_WIDTH)
         self._limit = muted()
         self._limit.setFixedWidth(LIMIT_WIDTH)
         self._limit.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.remark = label(size=12, wrap=True)
         self.remark.hide()
-        self.setLayout(
-            column(row((name, 1), self.edit, unit, self._limit, spacing=6), self.remark, spacing=2)
-        )
+        self.setLayout(column(row((name, 1), self.edit, unit, self._limit, spacing=6), self.remark, spacing=2))
 
     def show_limit(self, limit: Limit | None, unit: Unit, fluid: Fluid | None) -> None:
         """The limit in the unit that the value is typed in."""

@@ -1,28 +1,19 @@
 """The preview of a file: how its columns, units and dates were understood, and the means to correct that."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit, QWidget
 
 from tractiondiag_core.i18n import _, ngettext, sentences
 from tractiondiag_core.oil.fluids import Fluid
+from tractiondiag_core.workflows.importing import for_storing
 from tractiondiag_core.workflows.oil_file import OilFile
+from tractiondiag_gui.dialogs.base import Dialog
 from tractiondiag_gui.widgets.column_table import ColumnTable
-from tractiondiag_gui.widgets.controls import (
-    Choice,
-    button,
-    card,
-    column,
-    field,
-    framed,
-    label,
-    muted,
-    row,
-    set_tone,
-)
-from tractiondiag_gui.widgets.dialog import Dialog
+from tractiondiag_gui.widgets.controls import Choice, button, card, column, field, framed, label, muted, row, set_tone
 
 _MOST_PROBLEMS_SHOWN = 500
 
@@ -30,21 +21,21 @@ _MOST_PROBLEMS_SHOWN = 500
 class ReadingDialog(Dialog):
     settled = Signal(OilFile)
 
-    def __init__(self, parent: QWidget, file: OilFile, accept_caption: str) -> None:
+    def __init__(self, parent: QWidget, file: OilFile, is_for_import: bool = False) -> None:
         super().__init__(parent, _("Check how the file is read"), 980, 640)
+        self._vet: Callable[[OilFile], OilFile] = for_storing if is_for_import else lambda file: file
         self.file = file
         self._options = file.options
         self.choices = self._make_choices()
-        self._questions = {
-            name: framed(field(title, choice)) for name, (title, choice) in self.choices.items()
-        }
+        self._questions = {name: framed(field(title, choice)) for name, (title, choice) in self.choices.items()}
+        self.serial = QLineEdit(file.options.serial, maxLength=80)
+        self.serial.textEdited.connect(lambda text: self._change(serial=text.strip()))
+        self._serial_question = framed(field(_("Serial number, where the file names none"), self.serial))
         self.columns = ColumnTable()
         self.columns.key_chosen.connect(
             lambda header, key: self._change(columns={**self._options.columns, header: key})
         )
-        self.columns.unit_chosen.connect(
-            lambda key, unit: self._change(units={**self._options.units, key: unit})
-        )
+        self.columns.unit_chosen.connect(lambda key, unit: self._change(units={**self._options.units, key: unit}))
         self.problems = QPlainTextEdit(readOnly=True)
         self.problems.setObjectName("notice")
         self.problems.setFixedHeight(96)
@@ -52,12 +43,12 @@ class ReadingDialog(Dialog):
         self.leave_out = QCheckBox()
         self.leave_out.toggled.connect(self._enable_accept)
         self._summary = muted(size=13, wrap=True)
-        self.accept_button = button(accept_caption, self._settle, kind="primary")
+        self.accept_button = button(_("Import") if is_for_import else _("Diagnose"), self._settle, kind="primary")
         self.accept_button.setDefault(True)
         self.setLayout(
             column(
                 column(label(file.path.name, 17, strong=True, wrap=True), self._summary, spacing=2),
-                row(*self._questions.values(), None, spacing=12),
+                row(*self._questions.values(), self._serial_question, None, spacing=12),
                 (card(self.columns, margins=6), 1),
                 self.problems,
                 self.activity,
@@ -66,7 +57,7 @@ class ReadingDialog(Dialog):
                 margins=16,
             )
         )
-        self._show(file)
+        self._show(self._vet(file))
 
     def _make_choices(self) -> dict[str, tuple[str, Choice]]:
         """By the reading option that each one sets."""
@@ -89,12 +80,13 @@ class ReadingDialog(Dialog):
         options = self._options = replace(self._options, **changes)
         file = self.file
         self.accept_button.setEnabled(False)
-        self.activity.run(_("Reading…"), lambda progress: file.reread(options, progress), self._show)
+        self.activity.run(_("Reading…"), lambda progress: self._vet(file.reread(options, progress)), self._show)
 
     def _show(self, file: OilFile) -> None:
         self.file = file
         table = file.table
         self._show_questions(file)
+        self._serial_question.setVisible(all(column.key != "unit" for column in table.columns))
         self.columns.display(table.columns)
         lines = [problem.message for problem in table.problems[:_MOST_PROBLEMS_SHOWN]]
         if unshown := len(table.problems) - len(lines):
@@ -118,11 +110,7 @@ class ReadingDialog(Dialog):
         open_points |= {"fluid"} if file.samples_without_fluid else set()
         open_points |= {"sheet"} if len(file.table.sheet_names) > 1 else set()
         for name, (_title, choice) in self.choices.items():
-            value = (
-                file.table.date_order
-                if name == "dates" and not file.options.dates
-                else getattr(file.options, name)
-            )
+            value = file.table.date_order if name == "dates" and not file.options.dates else getattr(file.options, name)
             choice.set_value(value)
             set_tone(choice, "watch" if value is None else "")
             self._questions[name].setVisible(name in open_points or value is not None)
@@ -130,9 +118,7 @@ class ReadingDialog(Dialog):
     def _enable_accept(self) -> None:
         file = self.file
         is_allowed = not file.bad_row_count or self.leave_out.isChecked()
-        self.accept_button.setEnabled(
-            is_allowed and not file.has_open_questions and not self.activity.runner.is_busy
-        )
+        self.accept_button.setEnabled(is_allowed and not file.has_open_questions and not self.activity.runner.is_busy)
 
     def _settle(self) -> None:
         self.accept()

@@ -1,13 +1,15 @@
 """Asking for a file, starting in the folder last used for the same purpose."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QStandardPaths
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from tractiondiag_core.i18n import _
+from tractiondiag_core.progress import Progress
 from tractiondiag_gui.session import Session
+from tractiondiag_gui.widgets.activity import Activity
 
 
 def ask_file_to_open(parent: QWidget, session: Session, kind: str, suffixes: Sequence[str]) -> Path | None:
@@ -17,7 +19,14 @@ def ask_file_to_open(parent: QWidget, session: Session, kind: str, suffixes: Seq
     return _answer(dialog, session, suffixes[0])
 
 
-def ask_file_to_save(parent: QWidget, session: Session, name: str) -> Path | None:
+def save_as(activity: Activity, session: Session, name: str, write: Callable[[Path, Progress], object]) -> None:
+    """Ask where, write in the background, and say where it went."""
+    if path := _ask_file_to_save(activity.window(), session, name):
+        saved = _("Saved as {path}").format(path=path)
+        activity.run(_("Saving…"), lambda progress: write(path, progress), lambda _nothing: activity.confirm(saved))
+
+
+def _ask_file_to_save(parent: QWidget, session: Session, name: str) -> Path | None:
     suffix = Path(name).suffix
     purpose = "save" if suffix in (".pdf", ".csv") else suffix
     dialog = _dialog(parent, session, purpose, _("Save"), [f"{suffix[1:].upper()} (*{suffix})"])
@@ -30,9 +39,7 @@ def ask_file_to_save(parent: QWidget, session: Session, name: str) -> Path | Non
 def _dialog(parent: QWidget, session: Session, purpose: str, title: str, filters: list[str]) -> QFileDialog:
     documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
     folders = (session.preferences.folders.get(purpose), documents)
-    dialog = QFileDialog(
-        parent, title, next((f for f in folders if f and Path(f).is_dir()), str(Path.home()))
-    )
+    dialog = QFileDialog(parent, title, next((f for f in folders if f and Path(f).is_dir()), str(Path.home())))
     dialog.setNameFilters(filters)
     return dialog
 

@@ -4,19 +4,20 @@ import datetime
 from collections.abc import Mapping
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtCore import QStringListModel, Qt, Signal
+from PySide6.QtWidgets import QCompleter, QLineEdit, QWidget
 
 from tractiondiag_core.i18n import _
 from tractiondiag_core.oil.fluids import Fluid
 from tractiondiag_core.oil.indicators import INDICATORS, SEVEN, TOTAL
 from tractiondiag_core.oil.limits import LimitSet
 from tractiondiag_core.oil.readings import Reading
+from tractiondiag_core.oil.sample import serial_key
 from tractiondiag_core.workflows.typed_test import Entry
 from tractiondiag_gui import theme
-from tractiondiag_gui.pages.oil_test.value_row import ValueRow
-from tractiondiag_gui.widgets.controls import Choice, button, column, field, framed, muted, row
+from tractiondiag_gui.widgets.controls import Choice, button, column, fields, framed, muted, row
 from tractiondiag_gui.widgets.date_field import DateField
+from tractiondiag_gui.widgets.value_row import ValueRow
 
 
 class OilForm(QWidget):
@@ -27,29 +28,26 @@ class OilForm(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.serial = QLineEdit(maxLength=80)
+        self._fluids: dict[str, Fluid | None] = {}
+        self._is_fluid_recalled = False
+        self._serials = QStringListModel(self)
+        completer = QCompleter(self._serials, self, caseSensitivity=Qt.CaseSensitivity.CaseInsensitive)
+        completer.setFilterMode(Qt.MatchFlag.MatchContains)
+        completer.activated.connect(self._follow_serial)
+        self.serial.setCompleter(completer)
+        self.serial.textEdited.connect(self._follow_serial)
         self.fluid = Choice({fluid: fluid.label for fluid in Fluid}, placeholder=_("From the nameplate…"))
         self.date = DateField()
         self.tester = QLineEdit(maxLength=80)
         self.rows = {key: ValueRow(indicator) for key, indicator in INDICATORS.items()}
-        self._further = framed(
-            column(*(line for key, line in self.rows.items() if key not in SEVEN), spacing=5)
-        )
+        self._further = framed(column(*(line for key, line in self.rows.items() if key not in SEVEN), spacing=5))
         self._fold = button(_("Further gases"), lambda: self._unfold(self._further.isHidden()), kind="link")
         self.setLayout(
             column(
+                fields({_("Serial number"): self.serial, _("Fluid"): self.fluid}),
+                fields({_("Sample date"): self.date, _("Tester"): self.tester}),
                 row(
-                    (field(_("Serial number"), self.serial), 1),
-                    (field(_("Fluid"), self.fluid), 1),
-                    spacing=10,
-                ),
-                row(
-                    (field(_("Sample date"), self.date), 1), (field(_("Tester"), self.tester), 1), spacing=10
-                ),
-                row(
-                    muted(_("A number, <0.1, >80 or ND. Empty is not tested.")),
-                    None,
-                    muted(_("Limit")),
-                    margins=(0, 4),
+                    muted(_("A number, <0.1, >80 or ND. Empty is not tested.")), None, muted(_("Limit")), margins=(0, 4)
                 ),
                 *(self.rows[key] for key in SEVEN),
                 row(self._fold, None),
@@ -59,12 +57,7 @@ class OilForm(QWidget):
                 margins=(14, 12),
             )
         )
-        for signal in (
-            self.serial.textEdited,
-            self.tester.textEdited,
-            self.fluid.activated,
-            self.date.edited,
-        ):
+        for signal in (self.tester.textEdited, self.fluid.activated, self.date.edited):
             signal.connect(self.edited)
         for key, line in self.rows.items():
             line.edited.connect(self.edited)
@@ -83,6 +76,7 @@ class OilForm(QWidget):
 
     def set_entry(self, entry: Entry) -> None:
         self.serial.setText(entry.unit)
+        self._is_fluid_recalled = serial_key(entry.unit) in self._fluids
         self.fluid.set_value(entry.fluid)
         self.date.set_value(entry.date or datetime.date.today())
         self.tester.setText(entry.tester)
@@ -93,14 +87,23 @@ class OilForm(QWidget):
         self._unfold(any(key not in SEVEN for key in entry.texts))
         self.edited.emit()
 
+    def offer_units(self, fluids: Mapping[str, Fluid | None]) -> None:
+        """Complete these serial numbers, and take each one's fluid from its record."""
+        self._fluids = {serial_key(serial): fluid for serial, fluid in fluids.items()}
+        self._serials.setStringList(list(fluids))
+
+    def _follow_serial(self, serial: str) -> None:
+        if (fluid := self._fluids.get(serial_key(serial))) or self._is_fluid_recalled:
+            self.fluid.set_value(fluid)  # a fluid recalled for one unit must not stay on for another
+        self._is_fluid_recalled = fluid is not None
+        self.edited.emit()
+
     def show_limits(self, entry: Entry, limit_set: LimitSet) -> None:
         limits = limit_set.fluids.get(entry.fluid, {}) if entry.fluid else {}
         for key, line in self.rows.items():
             line.show_limit(limits.get(key), entry.unit_of(key), entry.fluid)
 
-    def show_remarks(
-        self, errors: Mapping[str, str], queries: Mapping[str, str], summed: Reading | None
-    ) -> None:
+    def show_remarks(self, errors: Mapping[str, str], queries: Mapping[str, str], summed: Reading | None) -> None:
         for key, line in self.rows.items():
             line.show_remark(errors.get(key, ""), queries.get(key, ""))
         self.rows[TOTAL].edit.setPlaceholderText(f"Σ {summed}" if summed else "")

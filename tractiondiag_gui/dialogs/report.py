@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QScrollArea, QWidget
 from tractiondiag_core.i18n import _, ngettext
 from tractiondiag_core.progress import Progress
 from tractiondiag_core.workflows.exports import Export
+from tractiondiag_gui.dialogs.base import Dialog
+from tractiondiag_gui.dialogs.files import save_as
 from tractiondiag_gui.session import Session
 from tractiondiag_gui.widgets.controls import button, column, muted, row
-from tractiondiag_gui.widgets.dialog import Dialog
-from tractiondiag_gui.widgets.file_dialogs import ask_file_to_save
 from tractiondiag_gui.widgets.pdf_view import PdfPages, PdfView
 
 
@@ -30,20 +30,13 @@ class ReportDialog(Dialog):
         self._pdf_button.setDefault(True)
         csv_button = button(_("Save CSV…"), self._save_csv, "table-large")
         buttons = row(
-            self._page_count,
-            None,
-            button(_("Close"), self.reject),
-            csv_button,
-            self._print_button,
-            self._pdf_button,
+            self._page_count, None, button(_("Close"), self.reject), csv_button, self._print_button, self._pdf_button
         )
         self.setLayout(column((self._scroller, 1), self.activity, buttons, spacing=10, margins=14))
         self._print_button.setEnabled(False)
         self._pdf_button.setEnabled(False)
         letterhead = session.preferences.letterhead
-        self.activity.run(
-            _("Laying out the report…"), lambda progress: export.pdf(letterhead, progress), self._show
-        )
+        self.activity.run(_("Laying out the report…"), lambda progress: export.pdf(letterhead, progress), self._show)
 
     def _show(self, pdf: bytes) -> None:
         self._pdf, self.pages = pdf, PdfPages(pdf)
@@ -61,11 +54,7 @@ class ReportDialog(Dialog):
         self._save(".csv", self._export.save_csv)
 
     def _save(self, suffix: str, write: Callable[[Path, Progress], None]) -> None:
-        if path := ask_file_to_save(self, self._session, self._export.file_stem + suffix):
-            saved = _("Saved as {path}").format(path=path)
-            self.activity.run(
-                _("Saving…"), lambda progress: write(path, progress), lambda _: self.activity.confirm(saved)
-            )
+        save_as(self.activity, self._session, self._export.file_stem + suffix, write)
 
     def _print(self) -> None:
         assert self.pages

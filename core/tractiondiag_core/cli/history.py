@@ -1,0 +1,91 @@
+"""The `import` and `export` commands."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tractiondiag_core.cli import output, reading
+from tractiondiag_core.errors import FileError
+from tractiondiag_core.history.intake import OnDifference
+from tractiondiag_core.history.limit_sets import limit_sets
+from tractiondiag_core.history.workspace import Workspace
+from tractiondiag_core.i18n import Language, _, set_language
+from tractiondiag_core.reports.record_text import difference_text, record_title, sample_facts
+from tractiondiag_core.workflows.fleet import export_tests
+from tractiondiag_core.workflows.importing import IntakeResult, file_intake, for_storing, open_for_import, store
+
+WorkspacePath = Annotated[Path, typer.Option("--workspace", metavar="PATH", help="The workspace file.")]
+SkipBadRows = Annotated[bool, typer.Option("--skip-bad-rows", help="Import the good rows even if some are bad.")]
+Different = Annotated[
+    OnDifference,
+    typer.Option("--different", help="For a row that differs from a stored test: keep that, add the row, or replace."),
+]
+
+
+def import_tests(
+    path: reading.TablePath,
+    workspace_path: WorkspacePath,
+    fluid: reading.FluidChoice = None,
+    limits: reading.Limits = None,
+    units: reading.Units = None,
+    columns: reading.Columns = None,
+    dates: reading.Dates = None,
+    decimal: reading.DecimalMark = None,
+    dash: reading.Dash = None,
+    sheet: reading.SheetName = None,
+    serial: reading.Serial = "",
+    skip_bad_rows: SkipBadRows = False,
+    different: Different = OnDifference.KEEP_STORED,
+    as_json: output.AsJson = False,
+    language: output.LanguageChoice = Language.ENGLISH,
+) -> None:
+    """Add a file's oil tests to a workspace, all or none, and print the counts as JSON."""
+    set_language(language)
+    workspace = Workspace(workspace_path) if workspace_path.exists() else None  # a refused file creates none
+    options = reading.reading_options(fluid, units, columns, dates, decimal, dash, sheet, serial)
+    file = for_storing(open_for_import(workspace, path, options))
+    reading.refuse_problems(file, skip_bad_rows)
+    reading.print_reading_notes(file)
+    if file.samples_without_fluid:
+        raise FileError(path, _("A saved test needs its fluid."))
+    workspace = workspace or Workspace(workspace_path)
+    with workspace.reading() as ledger:
+        limit_set = reading.chosen_limits(limits, limit_sets(ledger)) if limits else None
+    result = store(workspace, file_intake(file), different, limit_set=limit_set)
+    _print_result(result, file.table.skipped_rows, file.bad_row_count, file.number_title)
+    try:
+        workspace.back_up_if_due()
+    except FileError as error:
+        output.print_note(_("The automatic backup failed. {reason}").format(reason=error))
+
+
+def _print_result(result: IntakeResult, skipped: int, left_out: int, number_title: str) -> None:
+    for new, _key, stored in result.kept_as_stored:
+        change = difference_text(sample_facts(stored.sample), sample_facts(new.sample))
+        message = _("{place} differs from what is stored, which is kept. {test}: {change}")
+        output.print_note(message.format(place=f"{number_title} {new.row}", test=record_title(stored), change=change))
+    rare = {
+        "different": len(result.kept_as_stored),
+        "replaced": result.replaced,
+        "findings_added": result.reviewed,
+        "skipped": skipped,
+        "left_out": left_out,
+    }
+    counts = {"added": result.added, "already_there": result.already_there}
+    output.print_json(counts | {name: count for name, count in rare.items() if count})
+
+
+def export(
+    workspace_path: WorkspacePath,
+    csv: Annotated[Path, typer.Option("--csv", metavar="OUT", help="The file to write.")],
+    as_json: output.AsJson = False,
+    language: output.LanguageChoice = Language.ENGLISH,
+) -> None:
+    """Write every oil test of a workspace, in a form that `oil` and `import` read back."""
+    set_language(language)
+    count = export_tests(Workspace(workspace_path, create=False), csv)
+    if as_json:
+        output.print_json({"exported": count})
+    else:
+        print(_("Tests written: {count}.").format(count=count))

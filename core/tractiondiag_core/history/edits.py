@@ -1,0 +1,117 @@
+"""Changes to single records. Each returns the id with which it can be undone."""
+
+from msgspec import structs
+
+from tractiondiag_core.errors import BadValue, UserError
+from tractiondiag_core.history.ledger import Pen
+from tractiondiag_core.history.limit_sets import active_limit_set, limit_set_of
+from tractiondiag_core.history.records import (
+    Component,
+    Event,
+    EventKind,
+    Record,
+    Review,
+    SavedTest,
+    fingerprint,
+    issued,
+)
+from tractiondiag_core.history.units import load_unit
+from tractiondiag_core.history.workspace import Action, Workspace
+from tractiondiag_core.i18n import _
+from tractiondiag_core.oil.diagnose import diagnose
+from tractiondiag_core.oil.limits import LimitSet
+from tractiondiag_core.oil.sample import Sample, serial_key
+
+
+def check_storable(sample: Sample) -> None:
+    if not sample.readings:
+        raise BadValue(_("No value has been entered yet."))
+    if not serial_key(sample.unit):
+        raise BadValue(_("A saved test needs a serial number."))
+    if not sample.date:
+        raise BadValue(_("A saved test needs a date."))
+    if not sample.fluid:
+        raise BadValue(_("A saved test needs its fluid."))
+
+
+def save_component(workspace: Workspace, component: Component, is_new: bool) -> str:
+    if not (key := serial_key(component.serial)):
+        raise BadValue(_("A unit needs a serial number."))
+    with workspace.changing(Action.ADD if is_new else Action.CORRECT, component.serial) as pen:
+        if is_new and load_unit(pen, key, latest=1):
+            raise BadValue(_("There already is a unit {serial}.").format(serial=component.serial))
+        pen.put(key, component)
+    return pen.change_id
+
+
+def add_event(workspace: Workspace, event: Event) -> str:
+    with workspace.changing(Action.ADD, event.serial) as pen:
+        pen.put(fingerprint(event), event)
+        unit = load_unit(pen, event.serial)
+        assert unit
+        moves = [other.date for other in unit.events.values() if other.kind is EventKind.MOVE]
+        if event.kind is EventKind.MOVE and event.date == max(moves):
+            pen.put(serial_key(event.serial), structs.replace(unit.component, place=event.place))
+        if event.kind.resets_gases:
+            # Entered late, the event shows that rates were taken across it.
+            for key, test in unit.tests.items():
+                gassing = test.diagnosis.gassing
+                if gassing and test.date >= event.date and gassing.reaches_back_to(event.date):
+                    _reissue(pen, key, test, test.sample, limit_set_of(pen, test.diagnosis.basis))
+    return pen.change_id
+
+
+def correct_test(workspace: Workspace, key: str, sample: Sample) -> str:
+    check_storable(sample)
+    with workspace.changing(Action.CORRECT, sample.unit) as pen:
+        test = _test(pen, key)
+        sample = structs.replace(sample, is_example=test.sample.is_example, unread_columns=test.sample.unread_columns)
+        if sample != test.sample:
+            _reissue(pen, key, test, sample, limit_set_of(pen, test.diagnosis.basis))
+    return pen.change_id
+
+
+def rediagnose(workspace: Workspace, key: str) -> str:
+    """With today's limit set and history. The earlier diagnosis stays in the trail."""
+    with workspace.changing(Action.REDIAGNOSE) as pen:
+        test = _test(pen, key)
+        _reissue(pen, key, test, test.sample, active_limit_set(pen))
+    return pen.change_id
+
+
+def review_test(workspace: Workspace, key: str, review: Review) -> str:
+    if review.override and not review.override_reason.strip():
+        raise BadValue(_("Give the reason for overriding the verdict."))
+    with workspace.changing(Action.REVIEW) as pen:
+        pen.put(key, structs.replace(_test(pen, key), review=review))
+    return pen.change_id
+
+
+def delete_record(workspace: Workspace, record_type: type[Record], key: str) -> str:
+    with workspace.changing(Action.DELETE) as pen:
+        pen.delete(record_type, key)
+    return pen.change_id
+
+
+def delete_unit(workspace: Workspace, serial: str) -> str:
+    with workspace.changing(Action.DELETE, serial) as pen:
+        for record_type in (SavedTest, Event, Component):
+            for key in pen.of_unit(record_type, serial):
+                pen.delete(record_type, key)
+    return pen.change_id
+
+
+def _test(pen: Pen, key: str) -> SavedTest:
+    if test := pen.get(SavedTest, key):
+        return test
+    raise UserError(_("This test has been deleted."))
+
+
+def _reissue(pen: Pen, key: str, test: SavedTest, sample: Sample, limit_set: LimitSet) -> None:
+    unit = load_unit(pen, sample.unit)
+    diagnosis = diagnose(sample, limit_set, unit.past(without=key) if unit else None)
+    review = test.review
+    if diagnosis.verdict.rank > test.diagnosis.verdict.rank:
+        # An override was given for the milder finding, and must not hide a worse one.
+        review = structs.replace(review, override=None, override_reason="", retest_date=None)
+    pen.put(key, issued(diagnosis, test.place, review))

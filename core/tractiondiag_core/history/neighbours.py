@@ -1,0 +1,40 @@
+"""A unit among the others of its fleet."""
+
+from dataclasses import dataclass
+
+from tractiondiag_core.history.status import Status, all_statuses, status_of
+from tractiondiag_core.history.trail import Change, recent_changes
+from tractiondiag_core.history.units import Unit, load_unit
+from tractiondiag_core.history.workspace import Workspace
+from tractiondiag_core.oil.sample import serial_key
+
+_MOST_SISTERS = 4
+
+
+@dataclass(frozen=True)
+class UnitInFleet:
+    unit: Unit
+    status: Status
+    peers: list[Status]  # in service with the same fluid
+    sisters: list[Unit]  # those of them on the same trainset
+    changes: list[Change]
+    is_example: bool
+
+
+def load_unit_in_fleet(workspace: Workspace, serial: str) -> UnitInFleet | None:
+    with workspace.reading() as ledger:
+        if (unit := load_unit(ledger, serial)) is None:
+            return None
+        own = unit.component
+        peers = [
+            status
+            for status in all_statuses(ledger)
+            if status.component.fluid is own.fluid and status.tested and not status.component.is_retired
+            if serial_key(status.component.serial) != serial_key(serial)
+        ]
+        alongside = [
+            p.component for p in peers if own.place.trainset and p.component.place.trainset == own.place.trainset
+        ]
+        sisters = [load_unit(ledger, sister.serial) for sister in alongside[:_MOST_SISTERS]]
+        changes = recent_changes(ledger, serial)
+    return UnitInFleet(unit, status_of(unit), peers, list(filter(None, sisters)), changes, workspace.is_example)

@@ -1,0 +1,184 @@
+"""What a workspace holds. These are its stored format: change them only with a migration."""
+
+import datetime
+import hashlib
+import re
+from enum import StrEnum
+
+import msgspec
+from msgspec import Struct
+
+from tractiondiag_core.findings import Verdict
+from tractiondiag_core.i18n import N_, _
+from tractiondiag_core.oil.diagnosis import OilDiagnosis
+from tractiondiag_core.oil.fluids import Fluid
+from tractiondiag_core.oil.limits import LimitSet
+from tractiondiag_core.oil.sample import Sample, serial_key
+
+NO_PHENOMENA = "none"
+_NO_PHENOMENA_WORDS = frozenset({NO_PHENOMENA, "no fault", "normal", "ok", "nil", "无", "正常", "无故障", "无异常"})
+
+
+class ComponentKind(StrEnum):
+    TRANSFORMER = "transformer"
+    CONVERTER = "converter"
+    MOTOR = "motor"
+
+    @property
+    def label(self) -> str:
+        return _(_LABELS[self])
+
+
+class EventKind(StrEnum):
+    OIL_CHANGE = "oil_change"
+    DEGASSING = "degassing"
+    REPAIR = "repair"
+    MOVE = "move"
+
+    @property
+    def label(self) -> str:
+        return _(_LABELS[self])
+
+    @property
+    def resets_gases(self) -> bool:
+        return self in (EventKind.OIL_CHANGE, EventKind.DEGASSING)
+
+
+_LABELS: dict[str, str] = {
+    ComponentKind.TRANSFORMER: N_("Transformer"),
+    ComponentKind.CONVERTER: N_("Converter"),
+    ComponentKind.MOTOR: N_("Motor"),
+    EventKind.OIL_CHANGE: N_("Oil change"),
+    EventKind.DEGASSING: N_("Degassing"),
+    EventKind.REPAIR: N_("Repair"),
+    EventKind.MOVE: N_("Move"),
+}
+
+
+class Place(Struct, frozen=True, array_like=True, gc=False):
+    trainset: str = ""
+    car: str = ""
+
+    def __bool__(self) -> bool:
+        return bool(self.trainset or self.car)
+
+    def __str__(self) -> str:
+        return " / ".join(filter(None, (self.trainset, self.car)))
+
+
+class Component(Struct, frozen=True, omit_defaults=True, gc=False):
+    serial: str
+    kind: ComponentKind = ComponentKind.TRANSFORMER
+    place: Place = Place()
+    fluid: Fluid | None = None
+    oil_mass_kg: float | None = None
+    is_retired: bool = False
+
+
+class Event(Struct, frozen=True, omit_defaults=True, gc=False):
+    serial: str
+    date: datetime.date
+    kind: EventKind
+    note: str = ""
+    place: Place = Place()  # where a move took it
+
+
+class Review(Struct, frozen=True, omit_defaults=True, gc=False):
+    """What people found and did after a test, in the depot's own words."""
+
+    phenomena: tuple[str, ...] | None = None  # empty: looked at and found sound; `None`: nobody has looked
+    repair_level: str = ""
+    action: str = ""
+    override: Verdict | None = None
+    override_reason: str = ""
+    retest_date: datetime.date | None = None
+
+    def __bool__(self) -> bool:
+        return self != _NO_REVIEW
+
+
+_NO_REVIEW = Review()
+
+
+class SavedTest(Struct, frozen=True, omit_defaults=True, gc=False):
+    diagnosis: OilDiagnosis  # as issued
+    number: str  # of its report
+    place: Place = Place()
+    review: Review = Review()
+
+    @property
+    def sample(self) -> Sample:
+        return self.diagnosis.sample
+
+    @property
+    def serial(self) -> str:
+        return self.sample.unit
+
+    @property
+    def date(self) -> datetime.date:
+        assert self.sample.date, "only dated tests are saved"
+        return self.sample.date
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.review.override or self.diagnosis.verdict
+
+    @property
+    def retest_date(self) -> datetime.date:
+        return self.review.retest_date or self.date + datetime.timedelta(self.diagnosis.retest_days)
+
+
+class SeparateTests(Struct, frozen=True, gc=False):
+    """Tests of one unit on one day that are known not to be versions of each other."""
+
+    serial: str
+    date: datetime.date
+    keys: tuple[str, ...]
+
+
+Record = Component | Event | SavedTest | SeparateTests | LimitSet
+KINDS: dict[str, type[Record]] = {
+    "component": Component,
+    "event": Event,
+    "test": SavedTest,
+    "separate": SeparateTests,
+    "limits": LimitSet,
+}
+KIND_NAMES: dict[type, str] = {record_type: name for name, record_type in KINDS.items()}
+
+
+def fingerprint(value: object) -> str:
+    """Equal for equal content on any laptop, so that one record entered twice gets one key."""
+    return hashlib.sha256(msgspec.msgpack.encode(value, order="deterministic")).hexdigest()[:16]
+
+
+def key_of_test(sample: Sample) -> str:
+    return f"{serial_key(sample.unit)} {sample.date} {fingerprint(sample.readings)}"
+
+
+def issued(diagnosis: OilDiagnosis, place: Place, review: Review) -> SavedTest:
+    return SavedTest(diagnosis, report_number("OIL", diagnosis), place, review)
+
+
+def report_number(prefix: str, findings: object) -> str:
+    digits = fingerprint(findings).upper()
+    return f"{prefix}-{digits[:4]}-{digits[4:8]}"
+
+
+def search_words(record: Record) -> str:
+    if isinstance(record, SavedTest):
+        review = record.review
+        words = [record.number, str(record.date), record.sample.tester, record.diagnosis.fault or ""]
+        return " ".join([*words, *(review.phenomena or ()), review.repair_level, review.action]).casefold()
+    return f"{record.date} {record.note}".casefold() if isinstance(record, Event) else ""
+
+
+def parse_phenomena(text: str) -> tuple[str, ...] | None:
+    """Names between semicolons. No text means that nobody has looked, and "none" that nothing was found."""
+    names = [name for part in re.split(r"[;；、|\n]", text) if (name := part.strip())]
+    found = dict.fromkeys(name for name in names if name.casefold() not in _NO_PHENOMENA_WORDS)
+    return tuple(found) if names else None
+
+
+def phenomena_text(phenomena: tuple[str, ...] | None) -> str:
+    return "" if phenomena is None else "; ".join(phenomena) or NO_PHENOMENA

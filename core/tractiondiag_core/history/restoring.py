@@ -1,0 +1,67 @@
+"""Backing up to a file of the user's choice, and going back to a backup."""
+
+import datetime
+from pathlib import Path
+
+from tractiondiag_core.errors import FileError
+from tractiondiag_core.files import make_folder, move_file
+from tractiondiag_core.history import database, schema
+from tractiondiag_core.history.backups import SUFFIX, make_backup
+from tractiondiag_core.history.database import UnusableWorkspace
+from tractiondiag_core.history.merging import visiting
+from tractiondiag_core.history.workspace import Workspace
+from tractiondiag_core.i18n import _
+
+
+def back_up_to(workspace: Workspace, target: Path) -> None:
+    if target.exists() and target.samefile(workspace.path):
+        raise FileError(target, _("This is the workspace itself. Choose another name."))
+    database.verify(workspace.path)
+    database.copy_database(workspace.path, target)
+    database.verify(target)  # cheap sticks fail quietly
+
+
+def restore(path: Path, backup: Path) -> Workspace:
+    """Put the backup's records in the workspace's place. What was there is kept, whatever state it is in."""
+    with visiting(backup) as source:
+        if _is_sound(path):
+            make_backup(path, before="restore")
+            # Through SQLite, whose locks keep another running copy from seeing half of it.
+            with database.connected(source.path) as original, database.connected(path) as target:
+                original.backup(target)
+        else:
+            _replace_unusable(path, source.path)
+    return Workspace(path)
+
+
+def start_afresh(path: Path) -> Workspace:
+    """An empty workspace in the place of an unusable one, which is kept."""
+    _set_aside(path)
+    make_folder(path.parent)
+    with database.transaction(path, writes=True) as connection:
+        schema.migrate(connection)
+    return Workspace(path)
+
+
+def _is_sound(path: Path) -> bool:
+    try:
+        if not path.exists() or database.checked_version(path) == 0:
+            return False
+        database.verify(path)
+    except UnusableWorkspace:
+        return False
+    return True
+
+
+def _replace_unusable(path: Path, source: Path) -> None:
+    incoming = path.with_name(f"{path.stem}-incoming{SUFFIX}")
+    database.copy_database(source, incoming)  # first, since this is the step that a full disk stops
+    _set_aside(path)
+    move_file(incoming, path)
+
+
+def _set_aside(path: Path) -> None:
+    name = f"{path.stem}-set-aside-{datetime.datetime.now():%Y-%m-%d_%H-%M-%S_%f}{path.suffix}"
+    for ending in ("-journal", ""):
+        if (file := path.with_name(path.name + ending)).exists():
+            move_file(file, path.with_name(name + ending))

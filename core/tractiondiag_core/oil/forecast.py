@@ -1,0 +1,73 @@
+"""When a worsening value would pass its limit, where its recent tests lie on a line."""
+
+import datetime
+import math
+from collections.abc import Iterator, Sequence
+from statistics import linear_regression, pvariance
+
+from msgspec import Struct
+
+from tractiondiag_core.oil.diagnosis import OilDiagnosis
+from tractiondiag_core.oil.gassing import SCATTER
+from tractiondiag_core.oil.indicators import INDICATORS
+from tractiondiag_core.oil.readings import Bound
+
+_MOST_TESTS = 6
+_LEAST_SPACING_DAYS = 7  # frequent readings are thinned, so that the line spans weeks
+_LONGEST_REACH_DAYS = 3 * 365
+_T_95_BY_TESTS = {3: 6.31, 4: 2.92, 5: 2.35, 6: 2.13}  # Student's t, one-sided, for a line's slope
+
+
+class Forecast(Struct, frozen=True, gc=False):
+    key: str
+    date: datetime.date
+    limit: float
+
+
+def forecasts(diagnoses: Sequence[OilDiagnosis], resets: Sequence[datetime.date]) -> list[Forecast]:
+    """Soonest first. `diagnoses` are one unit's, oldest first."""
+    cut = max(resets, default=datetime.date.min)
+    recent = [d for d in reversed(diagnoses) if d.sample.date and d.sample.date > cut]
+    found = (_forecast(key, recent) for key in INDICATORS)
+    return sorted(filter(None, found), key=lambda forecast: forecast.date)
+
+
+def _forecast(key: str, newest_first: Sequence[OilDiagnosis]) -> Forecast | None:
+    check = next((d.checks[key] for d in newest_first if key in d.checks and d.checks[key].reading), None)
+    if not (check and check.limit and check.limit.act):
+        return None
+    points = list(_points(key, newest_first))
+    if len(points) not in _T_95_BY_TESTS:
+        return None
+    limit, sign = check.limit.act.value, -1 if INDICATORS[key].is_minimum else 1
+    days, values = [day for day, _value in points], [sign * value for _day, value in points]
+    slope = _clear_slope(days, values)
+    has_moved = values[0] - values[-1] > SCATTER * abs(values[-1])
+    if slope is None or not has_moved or values[0] >= sign * limit:
+        return None
+    reach = (sign * limit - values[0]) / slope
+    if reach > min(2 * (days[0] - days[-1]), _LONGEST_REACH_DAYS):
+        return None
+    return Forecast(key, datetime.date.fromordinal(days[0] + math.ceil(round(reach, 6))), limit)
+
+
+def _points(key: str, newest_first: Sequence[OilDiagnosis]) -> Iterator[tuple[int, float]]:
+    """The latest measured values, back to the first bound."""
+    next_day, count = math.inf, 0
+    for diagnosis in newest_first:
+        check, date = diagnosis.checks.get(key), diagnosis.sample.date
+        if check and check.reading and date and date.toordinal() <= next_day:
+            if check.reading.bound is not Bound.EXACT or count == _MOST_TESTS:
+                return
+            yield date.toordinal(), check.reading.value
+            next_day, count = date.toordinal() - _LEAST_SPACING_DAYS, count + 1
+
+
+def _clear_slope(days: Sequence[int], values: Sequence[float]) -> float | None:
+    """The least-squares slope, if it is above zero beyond the points' scatter."""
+    if values[0] <= values[-1]:
+        return None
+    slope, intercept = linear_regression(days, values)
+    squares = sum((value - slope * day - intercept) ** 2 for day, value in zip(days, values, strict=True))
+    error = math.sqrt(squares / (len(days) - 2) / (pvariance(days) * len(days)))
+    return slope if slope > _T_95_BY_TESTS[len(days)] * error else None

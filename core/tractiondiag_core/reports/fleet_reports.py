@@ -1,0 +1,167 @@
+"""The reports on stored history: one saved test, one unit, and the whole fleet."""
+
+import datetime
+from collections.abc import Sequence
+from dataclasses import replace
+
+from tractiondiag_core import __version__
+from tractiondiag_core.findings import Verdict, worst
+from tractiondiag_core.history.neighbours import UnitInFleet
+from tractiondiag_core.history.records import SavedTest, report_number
+from tractiondiag_core.history.status import Status
+from tractiondiag_core.history.units import Unit
+from tractiondiag_core.i18n import _, clauses, ngettext
+from tractiondiag_core.oil import wording
+from tractiondiag_core.reports.content import Banner, Column, Report, Section, Table, Text, verdict_cell
+from tractiondiag_core.reports.oil_file_report import values_section, verdict_counts
+from tractiondiag_core.reports.oil_report import basis_line, oil_report
+from tractiondiag_core.reports.oil_trends import duval_path_section, forecast_clause, sisters_section, trend_section
+from tractiondiag_core.reports.record_text import phenomena_label, review_facts
+
+
+def saved_test_report(test: SavedTest) -> Report:
+    """The findings as they were issued, with what people have added since."""
+    report = oil_report(test.diagnosis)
+    facts = (*report.facts, (_("Position"), str(test.place))) if test.place else report.facts
+    banner = replace(report.banner, due=wording.retest_by(test.retest_date))
+    if test.review.override:
+        message = _("Overridden from {verdict}: {reason}").format(
+            verdict=banner.verdict.label, reason=test.review.override_reason
+        )
+        banner = Banner(
+            test.verdict, f"{message}\n{banner.finding}", test.review.action or banner.next_step, banner.due
+        )
+    rows = [(Text(name, muted=True), value) for name, value in review_facts(test.review).items() if value]
+    review = Section(_("Findings and action"), (Table((Column("", 1), Column("", 3)), rows),))
+    sections = (review, *report.sections) if rows else report.sections
+    return replace(report, number=test.number, facts=facts, banner=banner, sections=sections)
+
+
+def status_finding(status: Status) -> str:
+    if not status.tested:
+        return _("No test has been saved yet.")
+    parts = wording.concern_clauses(status.concerns)
+    if status.is_overridden:
+        parts.insert(0, _("the verdict was overridden"))
+    elif status.verdict is Verdict.NOT_JUDGED:
+        parts.append(_("the last test was not enough for a verdict"))
+    if status.has_later_tests:
+        parts.append(_("later tests did not measure this again"))
+    if status.forecast:
+        parts.append(forecast_clause(status.forecast))
+    return clauses(parts)
+
+
+def due_cell(status: Status, today: datetime.date) -> Text:
+    if days := status.days_overdue(today):
+        late = ngettext("{days} day late", "{days} days late", days) if days < 730 else _("{years} years late")
+        return Text(late.format(days=days, years=days // 365), verdict=Verdict.WATCH, hint=str(status.due))
+    return Text(str(status.due or ""))
+
+
+def unit_banner(view: UnitInFleet, today: datetime.date) -> Banner:
+    status = view.status
+    if not status.due:
+        return Banner(status.verdict, status_finding(status), _("Save a test for this unit."))
+    test = view.unit.tests[status.test_key]
+    finding = _("Test of {date}: {finding}").format(
+        date=status.tested, finding=status_finding(status) or wording.finding(test.diagnosis)
+    )
+    if not status.days_overdue(today):
+        return Banner(status.verdict, finding, wording.next_step(test.diagnosis), wording.retest_by(status.due))
+    step = wording.next_step(test.diagnosis) if status.verdict is not Verdict.NORMAL else _("Take a new sample.")
+    return Banner(status.verdict, finding, step, _("The retest was due on {date}").format(date=status.due))
+
+
+def unit_trend_sections(view: UnitInFleet) -> list[Section]:
+    unit = view.unit
+    trends = trend_section(unit.diagnoses, list(unit.events.values()), view.sisters)
+    return list(filter(None, (trends, duval_path_section(unit), sisters_section(view.status, view.peers))))
+
+
+def unit_report(view: UnitInFleet, today: datetime.date) -> Report:
+    unit, component = view.unit, view.unit.component
+    sections = [*unit_trend_sections(view), _timeline_section(unit)]
+    if unit.tests:
+        sections.append(values_section(list(enumerate(unit.diagnoses, start=1)), "#"))
+    return Report(
+        title=_("Unit history report"),
+        number=report_number("UNIT", ([test.number for test in unit.tests.values()], unit.events, component, today)),
+        facts=(
+            (_("Serial number"), component.serial),
+            (_("Date"), str(today)),
+            (_("Position"), str(component.place)),
+            (_("Fluid"), component.fluid.label if component.fluid else ""),
+        ),
+        banner=unit_banner(view, today),
+        sections=tuple(filter(None, sections)),
+        basis=basis_line(unit.tests[view.status.test_key].diagnosis.basis) if unit.tests else _program(),
+        is_example=view.is_example,
+    )
+
+
+def _timeline_section(unit: Unit) -> Section | None:
+    events = [(str(e.date), e.kind.label, f"{e.place} {e.note}".strip(), "") for e in unit.events.values()]
+    reviews = [
+        (
+            str(test.date),
+            phenomena_label(review),
+            f"{review.action} {review.override_reason}".strip(),
+            review.repair_level,
+        )
+        for test in unit.tests.values()
+        if (review := test.review).phenomena or review.action or review.repair_level or review.override
+    ]
+    columns = (
+        Column(_("Date"), 15),
+        Column(_("Event or finding"), 36),
+        Column(_("Action taken"), 36),
+        Column(_("Repair level"), 13),
+    )
+    rows = sorted(events + reviews)
+    return Section(_("Events and findings"), (Table(columns, rows),)) if rows else None
+
+
+def fleet_report(statuses: Sequence[Status], today: datetime.date, is_example: bool) -> Report:
+    """`statuses` come worst first."""
+    verdicts = [status.verdict for status in statuses]
+    overdue = sum(status.days_overdue(today) > 0 for status in statuses)
+    is_calm = worst(verdicts) is Verdict.NORMAL and not overdue
+    columns = (
+        Column(_("Verdict"), 13),
+        Column(_("Serial number"), 13),
+        Column(_("Position"), 16),
+        Column(_("Tested"), 12),
+        Column(_("Retest"), 16),
+        Column(_("Finding"), 36),
+    )
+    rows = [
+        (
+            verdict_cell(s.verdict),
+            s.component.serial,
+            str(s.component.place),
+            str(s.tested or ""),
+            due_cell(s, today),
+            status_finding(s),
+        )
+        for s in statuses
+    ]
+    return Report(
+        title=_("Fleet summary"),
+        number=report_number("FLEET", (statuses, today)),
+        facts=((_("Date"), str(today)), (_("Units"), str(len(statuses))), (_("Overdue"), str(overdue))),
+        banner=Banner(
+            worst(verdicts),
+            verdict_counts(verdicts),
+            _("No action is needed.") if is_calm else _("Work down the list: the worst come first."),
+        ),
+        sections=(Section(_("Units in service"), (Table(columns, rows),)),),
+        basis=_("{program} · Each verdict is as issued, with the limit set named on its own report").format(
+            program=_program()
+        ),
+        is_example=is_example,
+    )
+
+
+def _program() -> str:
+    return f"TractionDiag {__version__}"

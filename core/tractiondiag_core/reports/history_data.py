@@ -1,0 +1,45 @@
+"""Stored history as CSV rows. A file of tests imports again with every value and finding."""
+
+import datetime
+
+from tractiondiag_core.history.records import Component, SavedTest, phenomena_text
+from tractiondiag_core.history.status import Status
+from tractiondiag_core.numbers import plain
+from tractiondiag_core.oil.sample import EXAMPLE_MARK
+from tractiondiag_core.reports import oil_data
+from tractiondiag_core.reports.fleet_reports import status_finding
+
+TEST_HEADER = (
+    *oil_data.CSV_HEADER,
+    *("report_number", "trainset", "car", "oil_mass_kg"),
+    *("phenomena", "repair_level", "action", "override", "override_reason"),
+)
+FLEET_HEADER = (
+    *("unit", "kind", "trainset", "car", "fluid", "verdict"),
+    *("tested", "retest_date", "days_overdue", "finding", "example_data"),
+)
+
+
+def saved_test_row(test: SavedTest, component: Component | None) -> tuple[object, ...]:
+    review, place = test.review, test.place or (component.place if component else test.place)
+    mass = plain(component.oil_mass_kg) if component and component.oil_mass_kg else ""
+    return (
+        *oil_data.csv_row(test.diagnosis),
+        *(test.number, place.trainset, place.car, mass),
+        *(
+            phenomena_text(review.phenomena),
+            review.repair_level,
+            review.action,
+            review.override,
+            review.override_reason,
+        ),
+    )
+
+
+def fleet_row(status: Status, today: datetime.date, is_example: bool) -> tuple[object, ...]:
+    component = status.component
+    return (
+        *(component.serial, component.kind, component.place.trainset, component.place.car, component.fluid),
+        *(status.verdict, status.tested, status.due, status.days_overdue(today), status_finding(status)),
+        EXAMPLE_MARK if is_example else "",
+    )

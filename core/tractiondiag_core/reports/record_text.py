@@ -1,0 +1,135 @@
+"""Stored records in words: what each says, how two differ, and what a change did."""
+
+from collections.abc import Sequence
+
+from tractiondiag_core.history.records import Component, Event, Record, Review, SavedTest, SeparateTests
+from tractiondiag_core.history.trail import Change
+from tractiondiag_core.history.workspace import Action
+from tractiondiag_core.i18n import N_, _, listed, ngettext
+from tractiondiag_core.numbers import plain
+from tractiondiag_core.oil.indicators import INDICATORS
+from tractiondiag_core.oil.limits import LimitSet
+from tractiondiag_core.oil.sample import Sample
+
+Facts = dict[str, str]
+
+_ACTIONS = {
+    Action.IMPORT: N_("Imported"),
+    Action.ADD: N_("Added"),
+    Action.CORRECT: N_("Changed"),
+    Action.REVIEW: N_("Findings recorded"),
+    Action.REDIAGNOSE: N_("Diagnosed again"),
+    Action.DELETE: N_("Deleted"),
+    Action.RESOLVE: N_("Conflict settled"),
+    Action.UNDO: N_("Undone"),
+}
+
+
+def record_title(record: Record) -> str:
+    match record:
+        case SavedTest() | SeparateTests():
+            return _("Test of {serial}, {date}").format(serial=record.serial, date=record.date)
+        case Event():
+            return f"{record.kind.label} · {record.serial} · {record.date}"
+        case Component():
+            return f"{record.kind.label} {record.serial}"
+        case LimitSet():
+            return _("Limit set “{name}”").format(name=record.name)
+
+
+def record_facts(record: Record | None) -> Facts:
+    match record:
+        case None:
+            return {_("State"): _("Deleted")}
+        case SavedTest():
+            verdict = {_("Verdict"): record.diagnosis.verdict.label}
+            return sample_facts(record.sample) | verdict | review_facts(record.review)
+        case Event():
+            return {_("Note"): record.note, _("Position"): str(record.place)}
+        case Component():
+            return component_facts(record)
+        case LimitSet():
+            return _limit_facts(record)
+        case SeparateTests():
+            return {}
+
+
+def sample_facts(sample: Sample) -> Facts:
+    return {
+        _("Serial number"): sample.unit,
+        _("Sample date"): str(sample.date),
+        _("Fluid"): sample.fluid.label if sample.fluid else "",
+        **{INDICATORS[key].label: str(reading) for key, reading in sample.readings.items()},
+        _("Tester"): sample.tester,
+    }
+
+
+def phenomena_label(review: Review) -> str:
+    return "" if review.phenomena is None else listed(review.phenomena) or _("No fault found")
+
+
+def review_facts(review: Review) -> Facts:
+    return {
+        _("Fault phenomena"): phenomena_label(review),
+        _("Repair level"): review.repair_level,
+        _("Action taken"): review.action,
+        _("Overriding verdict"): review.override.label if review.override else "",
+        _("Reason for the override"): review.override_reason,
+        _("Retest date"): str(review.retest_date or ""),
+    }
+
+
+def component_facts(component: Component) -> Facts:
+    return {
+        _("Kind"): component.kind.label,
+        _("Position"): str(component.place),
+        _("Fluid"): component.fluid.label if component.fluid else "",
+        _("Oil mass"): f"{plain(component.oil_mass_kg)} kg" if component.oil_mass_kg else "",
+        _("State"): _("Out of service") if component.is_retired else "",
+    }
+
+
+def _limit_facts(limit_set: LimitSet) -> Facts:
+    def pair(*thresholds: object) -> str:
+        return " / ".join(
+            plain(value) if (value := getattr(each, "value", None)) is not None else "–" for each in thresholds
+        )
+
+    levels = {
+        f"{fluid.label}, {INDICATORS[key].label}": pair(limit.watch, limit.act)
+        for fluid, limits in limit_set.fluids.items()
+        for key, limit in limits.items()
+    }
+    rates = {
+        f"{_('Gassing rates')}, {INDICATORS[key].label}": pair(rate.percent_per_month, rate.ml_per_day)
+        for key, rate in limit_set.rates.items()
+    }
+    days = " / ".join(str(getattr(limit_set.retest_days, name)) for name in limit_set.retest_days.__struct_fields__)
+    return {_("Version"): str(limit_set.version), **levels, **rates, _("Days to the retest"): days}
+
+
+def differing(versions: Sequence[Facts]) -> dict[str, list[str]]:
+    """Each fact on which the versions disagree, with every version's value."""
+    names = dict.fromkeys(name for facts in versions for name in facts)
+    table = {name: [facts.get(name) or "–" for facts in versions] for name in names}
+    return {name: values for name, values in table.items() if len(set(values)) > 1}
+
+
+def difference_text(before: Facts, after: Facts) -> str:
+    return "; ".join(f"{name} {old} → {new}" for name, (old, new) in differing([before, after]).items())
+
+
+def action_text(change: Change) -> str:
+    return _(_ACTIONS[change.action])
+
+
+def change_text(change: Change) -> str:
+    before, after = change.first_edit
+    count = ngettext("{count} record", "{count} records", change.records).format(count=change.records)
+    record = after or before
+    if record is None or change.action is Action.IMPORT:
+        return " · ".join(filter(None, (change.subject, count)))
+    parts = [record_title(record)]
+    if before and after:
+        parts.append(difference_text(record_facts(before), record_facts(after)))
+    return " · ".join(filter(None, [*parts, count if change.records > 1 else ""]))

@@ -1,0 +1,1 @@
+"""Made-up data, which is marked as such wherever it shows."""

@@ -1,0 +1,107 @@
+"""Looking at the fleet's history, and reporting on it."""
+
+import datetime
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from tractiondiag_core.files import file_name
+from tractiondiag_core.history.ledger import LIVE
+from tractiondiag_core.history.neighbours import UnitInFleet
+from tractiondiag_core.history.records import Component, SavedTest
+from tractiondiag_core.history.status import Status, all_statuses
+from tractiondiag_core.history.units import load_unit, search_records
+from tractiondiag_core.history.workspace import Workspace
+from tractiondiag_core.i18n import _
+from tractiondiag_core.oil.sample import serial_key
+from tractiondiag_core.progress import Progress, tracked, unwatched
+from tractiondiag_core.reports import history_data
+from tractiondiag_core.reports.fleet_reports import fleet_report, saved_test_report, unit_report
+from tractiondiag_core.reports.spreadsheet import write_csv
+from tractiondiag_core.workflows.exports import Export, spare
+
+
+def fleet_statuses(workspace: Workspace, progress: Progress = unwatched) -> list[Status]:
+    with workspace.reading() as ledger:
+        return all_statuses(ledger)
+
+
+def named(statuses: Sequence[Status], text: str) -> list[Status]:
+    """The units with each word in their serial number, trainset or car."""
+    found = list(statuses)
+    for word in map(serial_key, text.split()):
+        found = [
+            s for s in found if word in serial_key(s.component.serial) or word in serial_key(str(s.component.place))
+        ]
+    return found
+
+
+def search(workspace: Workspace, statuses: Sequence[Status], text: str) -> list[tuple[Status, str]]:
+    """Units by name or place. Failing that, units by what their records say, each with the record's key."""
+    if found := named(statuses, text):
+        return [(status, "") for status in found]
+    with workspace.reading() as ledger:
+        keys = search_records(ledger, text)
+    return [(status, keys[serial]) for status in statuses if (serial := serial_key(status.component.serial)) in keys]
+
+
+class Vocabulary(NamedTuple):
+    phenomena: list[str]
+    repair_levels: list[str]
+
+
+def vocabulary(workspace: Workspace, progress: Progress = unwatched) -> Vocabulary:
+    """The depot's own words in its latest tests, most used first."""
+    with workspace.reading() as ledger:
+        latest = list(ledger.revisions(f"+kind = 'test' AND {LIVE} ORDER BY number DESC LIMIT 2000"))
+    reviews = [revision.record.review for revision in tracked(latest, progress)]
+    phenomena = Counter(name for review in reviews for name in review.phenomena or ())
+    levels = {review.repair_level for review in reviews if review.repair_level}
+    return Vocabulary([name for name, _count in phenomena.most_common(30)], sorted(levels))
+
+
+def saved_test_export(test: SavedTest, component: Component | None = None) -> Export:
+    return Export(
+        file_name(_("Oil test"), test.serial, str(test.date)),
+        lambda: saved_test_report(test),
+        history_data.TEST_HEADER,
+        lambda progress: [history_data.saved_test_row(test, component)],
+    )
+
+
+def unit_export(view: UnitInFleet, today: datetime.date) -> Export:
+    component = view.unit.component
+    return Export(
+        file_name(_("Unit history report"), component.serial, str(today)),
+        lambda: unit_report(view, today),
+        history_data.TEST_HEADER,
+        lambda progress: [history_data.saved_test_row(test, component) for test in view.unit.tests.values()],
+    )
+
+
+def fleet_export(statuses: Sequence[Status], today: datetime.date, is_example: bool) -> Export:
+    return Export(
+        file_name(_("Fleet summary"), str(today)),
+        lambda: fleet_report(statuses, today, is_example),
+        history_data.FLEET_HEADER,
+        lambda progress: [history_data.fleet_row(status, today, is_example) for status in statuses],
+    )
+
+
+def export_tests(workspace: Workspace, path: Path, progress: Progress = unwatched) -> int:
+    """Write every oil test, and return how many there are."""
+    spare(workspace.path, path)
+    count = 0
+
+    def rows() -> Iterator[tuple[object, ...]]:
+        nonlocal count
+        with workspace.reading() as ledger:
+            for status in tracked(all_statuses(ledger), progress, every=10):
+                unit = load_unit(ledger, status.component.serial)
+                for test in unit.tests.values() if unit else ():
+                    count += 1
+                    yield history_data.saved_test_row(test, status.component)
+
+    write_csv(path, history_data.TEST_HEADER, rows())
+    return count

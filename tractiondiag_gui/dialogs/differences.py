@@ -1,0 +1,55 @@
+"""Tests that differ from stored ones of the same unit and day, and the choice of what to keep."""
+
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from tractiondiag_core.history.intake import Difference, OnDifference
+from tractiondiag_core.i18n import _, ngettext, sentences
+from tractiondiag_core.reports.record_text import difference_text, sample_facts
+from tractiondiag_gui.dialogs.base import Dialog
+from tractiondiag_gui.widgets.controls import button, card, column, heading, label, row
+from tractiondiag_gui.widgets.item_table import ItemColumn, ItemTable
+
+
+class DifferencesDialog(Dialog):
+    chosen = Signal(str)
+
+    def __init__(self, parent: QWidget, differences: list[Difference], has_others: bool) -> None:
+        super().__init__(parent, _("Different from what is stored"), 860, 420)
+        columns: list[ItemColumn[Difference]] = [
+            ItemColumn("#", lambda each: str(each.new.row or ""), 60, lambda each: each.new.row),
+            ItemColumn(_("Serial number"), lambda each: each.stored.serial, 130),
+            ItemColumn(_("Date"), lambda each: str(each.stored.date), 104),
+            ItemColumn(
+                _("Stored → new"),
+                lambda each: difference_text(sample_facts(each.stored.sample), sample_facts(each.new.sample)),
+            ),
+        ]
+        self.table = ItemTable(columns)
+        self.table.set_items(differences)
+        count = len(differences)
+        note = ngettext(
+            "{count} test has the same unit and date as a stored one, but other values.",
+            "{count} tests have the same unit and date as a stored one, but other values.",
+            count,
+        )
+        others = _("The other new tests are added whichever you choose.") if has_others else ""
+        keep = button(_("Keep what is stored"), partial(self._choose, OnDifference.KEEP_STORED), kind="primary")
+        keep.setDefault(True)
+        buttons = row(
+            button(_("Cancel"), self.reject),
+            None,
+            button(_("Replace with the new"), partial(self._choose, OnDifference.REPLACE)),
+            button(_("Keep both"), partial(self._choose, OnDifference.ADD)),
+            keep,
+        )
+        text = label(sentences([note.format(count=count), others]), wrap=True)
+        self.setLayout(
+            column(heading(self.windowTitle()), text, (card(self.table, margins=6), 1), buttons, spacing=12, margins=18)
+        )
+
+    def _choose(self, choice: OnDifference) -> None:
+        self.accept()
+        self.chosen.emit(choice)

@@ -1,0 +1,90 @@
+"""Storing tests: from the file's preview, past any differences, to the message that says what was done."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from tractiondiag_core.formats.oil_table import ReadingOptions
+from tractiondiag_core.formats.sheets import SUFFIXES
+from tractiondiag_core.history.intake import OnDifference, Plan
+from tractiondiag_core.i18n import _, sentences
+from tractiondiag_core.progress import Progress
+from tractiondiag_core.workflows.importing import (
+    Intake,
+    IntakeResult,
+    file_intake,
+    open_for_import,
+    preview_intake,
+    store,
+)
+from tractiondiag_core.workflows.oil_file import OilFile
+from tractiondiag_gui.dialogs.differences import DifferencesDialog
+from tractiondiag_gui.dialogs.files import ask_file_to_open
+from tractiondiag_gui.dialogs.reading import ReadingDialog
+from tractiondiag_gui.page import Page
+
+
+def ask_and_import(page: Page) -> None:
+    if path := ask_file_to_open(page, page.session, _("Tables of oil tests"), SUFFIXES):
+        import_path(page, path)
+
+
+def import_path(page: Page, path: Path) -> None:
+    session = page.session
+    if session.is_example:  # real records never go among made-up ones
+        session.open_own_workspace()
+        session.page_wanted.emit("overview", path)
+        return
+    page.activity.run(
+        _("Reading {name}…").format(name=path.name),
+        lambda progress: open_for_import(session.workspace, path, ReadingOptions(), progress),
+        partial(import_file, page),
+    )
+
+
+def import_file(page: Page, file: OilFile) -> None:
+    dialog = ReadingDialog(page, file, is_for_import=True)
+    dialog.settled.connect(lambda settled: save_tests(page, lambda: file_intake(settled)))
+    dialog.open()
+
+
+def save_tests(page: Page, make_intake: Callable[[], Intake], then: Callable[[], object] = lambda: None) -> None:
+    session = page.session
+
+    def look(progress: Progress) -> tuple[Intake, Plan]:
+        intake = make_intake()
+        return intake, preview_intake(session.workspace, intake, progress)
+
+    def decide(found: tuple[Intake, Plan]) -> None:
+        intake, plan = found
+        if plan.different:
+            dialog = DifferencesDialog(page, plan.different, has_others=bool(plan.fresh))
+            dialog.chosen.connect(lambda choice: write(intake, OnDifference(choice)))
+            dialog.open()
+        else:
+            write(intake, OnDifference.KEEP_STORED)
+
+    def write(intake: Intake, choice: OnDifference) -> None:
+        page.activity.run(
+            _("Saving…"), lambda progress: store(session.workspace, intake, choice, progress), partial(done, intake)
+        )
+
+    def done(intake: Intake, result: IntakeResult) -> None:
+        if not result.kept_as_stored:
+            then()
+        session.announce(_summary(result, intake.file), result.change_id)
+
+    page.activity.run(_("Comparing with the records…"), look, decide)
+
+
+def _summary(result: IntakeResult, file: OilFile | None) -> str:
+    counts = (
+        (result.added, _("Tests added: {count}.")),
+        (result.already_there, _("Already there: {count}.")),
+        (result.replaced, _("Replaced: {count}.")),
+        (len(result.kept_as_stored), _("Different, and kept as stored: {count}.")),
+        (result.reviewed, _("Given their findings: {count}.")),
+        (file.table.skipped_rows if file else 0, _("Rows without a test, skipped: {count}.")),
+        (file.bad_row_count if file else 0, _("Rows with bad cells, left out: {count}.")),
+    )
+    return sentences(message.format(count=count) for count, message in counts if count)

@@ -1,0 +1,95 @@
+"""What every page has: a title, its actions, a strip for messages, and a body that follows the records."""
+
+import datetime
+from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QLayout, QWidget
+
+from tractiondiag_core.history.trail import undo
+from tractiondiag_core.history.workspace import Workspace
+from tractiondiag_core.i18n import _
+from tractiondiag_core.progress import Progress
+from tractiondiag_core.workflows.example import open_example_workspace
+from tractiondiag_core.workflows.exports import Export
+from tractiondiag_gui.session import Session
+from tractiondiag_gui.tasks import TaskRunner
+from tractiondiag_gui.widgets.activity import Activity
+from tractiondiag_gui.widgets.controls import Item, column, label, row
+
+T = TypeVar("T")
+
+
+class Page(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session = session
+        self.activity = Activity()
+        self.activity.runner.failed.connect(session.notice_error)
+        self._loaders: dict[object, TaskRunner] = {}
+        self._is_stale = True
+        session.records_changed.connect(self._records_changed)
+        session.announced.connect(self._announce)
+
+    def lay_out(self, title: str, actions: tuple[Item, ...], body: QWidget | QLayout) -> None:
+        head = row(label(title, 21, strong=True), None, *actions)
+        self.setLayout(column(head, self.activity, (body, 1), spacing=10, margins=(18, 14)))
+
+    def reload(self) -> None:
+        """Read the workspace again. Called when the page is in view and the records may have changed."""
+
+    def receive(self, subject: object) -> None:
+        """Show what another part of the window has sent here, such as a dropped file."""
+        raise NotImplementedError
+
+    def load(self, read: Callable[[Workspace], T], show: Callable[[T], object]) -> None:
+        """Read in the background, without a progress bar. A newer load for the same `show` replaces an older one."""
+        if self.session.trouble:
+            return
+        if show not in self._loaders:
+            self._loaders[show] = TaskRunner(self)
+            self._loaders[show].failed.connect(self.activity.show_error)
+            self._loaders[show].failed.connect(self.session.notice_error)
+        workspace = self.session.workspace
+        self._loaders[show].start(lambda progress: read(workspace), show)
+
+    def change(self, work: Callable[[Workspace, Progress], str | None], done: str) -> None:
+        """Write in the background. `work` returns the id with which the user may undo it."""
+        session = self.session
+        self.activity.run(
+            _("Saving…"),
+            lambda progress: work(session.workspace, progress),
+            lambda change_id: session.announce(done, change_id),
+        )
+
+    def undo(self, change_id: str) -> None:
+        self.change(lambda workspace, progress: undo(workspace, change_id, progress), _("The change was undone."))
+
+    def explore_example(self) -> None:
+        work = partial(open_example_workspace, self.session.example_path, datetime.date.today())
+        self.activity.run(_("Making the example fleet…"), work, self._enter_example)
+
+    def _enter_example(self, workspace: Workspace) -> None:
+        self.session.use(workspace)
+        self.session.page_wanted.emit("overview", None)
+
+    def preview(self, export: Export) -> None:
+        from tractiondiag_gui.dialogs.report import ReportDialog  # pdfium would slow the start
+
+        ReportDialog(self, self.session, export).open()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self._is_stale:
+            self._is_stale = False
+            self.reload()
+
+    def _records_changed(self) -> None:
+        self._is_stale = not self.isVisible()
+        if self.isVisible():
+            self.reload()
+
+    def _announce(self, message: str, change_id: str) -> None:
+        if self.isVisible():
+            self.activity.confirm(message, (_("Undo"), lambda: self.undo(change_id)) if change_id else None)

@@ -1,0 +1,139 @@
+"""The Fleet page: joins the search and the tree to the unit beside them."""
+
+import datetime
+from typing import NamedTuple
+
+from PySide6.QtWidgets import QMenu
+
+from tractiondiag_core.history import edits
+from tractiondiag_core.history.neighbours import UnitInFleet, load_unit_in_fleet
+from tractiondiag_core.history.records import Event
+from tractiondiag_core.history.status import Status
+from tractiondiag_core.history.workspace import Workspace
+from tractiondiag_core.i18n import _
+from tractiondiag_core.oil.sample import serial_key
+from tractiondiag_core.reports.content import Banner, Section
+from tractiondiag_core.reports.fleet_reports import unit_banner, unit_trend_sections
+from tractiondiag_core.workflows.fleet import fleet_statuses, search, unit_export
+from tractiondiag_core.workflows.typed_test import Entry
+from tractiondiag_gui.importing import ask_and_import
+from tractiondiag_gui.page import Page
+from tractiondiag_gui.pages.fleet.record_dialogs import ComponentDialog, EventDialog
+from tractiondiag_gui.pages.fleet.saved_test_dialog import SavedTestDialog
+from tractiondiag_gui.pages.fleet.tree import FleetTree
+from tractiondiag_gui.pages.fleet.unit_view import UnitView
+from tractiondiag_gui.session import Session
+from tractiondiag_gui.widgets.controls import button, card, muted, row, search_box
+
+
+class Shown(NamedTuple):
+    view: UnitInFleet
+    banner: Banner
+    sections: list[Section]
+
+
+class FleetPage(Page):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._view: UnitInFleet | None = None
+        self._serial = ""
+        self._statuses: list[Status] = []
+        self._found_keys: dict[str, str] = {}
+        self.search = search_box(_("Unit, trainset, report, finding…"), self._search)
+        self.tree = FleetTree()
+        self.tree.unit_picked.connect(self._load_unit)
+        self.unit = self._make_unit_view()
+        self._nothing = muted(size=14, wrap=True)
+        self._report_button = button(_("Unit report…"), self._report, "file-document-outline", "primary", "Ctrl+P")
+        actions = (
+            button(_("Add unit…"), lambda: ComponentDialog(self, session).open(), "plus"),
+            button(_("Import…"), lambda: ask_and_import(self), "tray-arrow-down", shortcut="Ctrl+I"),
+            self._report_button,
+        )
+        left = card(self.search, (self.tree, 1), margins=8)
+        left.setFixedWidth(250)
+        self.lay_out(_("Fleet"), actions, row(left, (self.unit, 1), (self._nothing, 1), spacing=14))
+        self.setFocusProxy(self.search)
+        self._show_unit(None)
+
+    def reload(self) -> None:
+        self.load(fleet_statuses, self._take_statuses)
+
+    def receive(self, subject: object) -> None:
+        assert isinstance(subject, str)
+        self._serial = subject
+        self.search.clear()
+        self.reload()
+
+    def _make_unit_view(self) -> UnitView:
+        more = QMenu()
+        more.addAction(
+            _("Edit the unit…"), lambda: ComponentDialog(self, self.session, self.view.unit.component).open()
+        )
+        more.addAction(_("Delete the unit and its history"), self._delete_unit)
+        add_event = button(_("Add event…"), lambda: EventDialog(self, self.session, self.view.unit.component).open())
+        unit = UnitView(more, button(_("New test"), self._new_test, shortcut="Ctrl+N"), add_event)
+        unit.tests.opened.connect(lambda item: SavedTestDialog(self, self.view.unit.component, *item).open())
+        unit.event_deletion_wanted.connect(self._delete_event)
+        unit.trail.undo_wanted.connect(self.undo)
+        return unit
+
+    @property
+    def view(self) -> UnitInFleet:
+        assert self._view, "a unit's actions are hidden while there is none"
+        return self._view
+
+    def _take_statuses(self, statuses: list[Status]) -> None:
+        self._statuses = statuses
+        self._search()
+
+    def _search(self) -> None:
+        statuses, text = self._statuses, self.search.text()
+        self.load(lambda workspace: search(workspace, statuses, text), self._show_found)
+
+    def _show_found(self, found: list[tuple[Status, str]]) -> None:
+        self._found_keys = {serial_key(status.component.serial): key for status, key in found}
+        self.tree.display([status for status, _key in found])
+        if not found:
+            empty = _("No unit yet. Import records, save a test, or add a unit.")
+            self._nothing.setText(_("Nothing matches the search.") if self._statuses else empty)
+            self._show_unit(None)
+            return
+        is_listed = serial_key(self._serial) in self._found_keys
+        self._load_unit(self._serial if is_listed else next(iter(self.tree.items_by_serial)))
+        self.tree.pick(self._serial)
+
+    def _load_unit(self, serial: str) -> None:
+        def read(workspace: Workspace) -> Shown | None:
+            view = load_unit_in_fleet(workspace, serial)
+            return Shown(view, unit_banner(view, datetime.date.today()), unit_trend_sections(view)) if view else None
+
+        self._serial = serial
+        self.load(read, self._show_unit)
+
+    def _show_unit(self, shown: Shown | None) -> None:
+        self._view = shown.view if shown else None
+        self.unit.setVisible(shown is not None)
+        self._nothing.setVisible(shown is None)
+        self._report_button.setEnabled(shown is not None)
+        if shown:
+            self.unit.display(*shown, self._found_keys.get(serial_key(self._serial), ""))
+
+    def _new_test(self) -> None:
+        component = self.view.unit.component
+        self.session.page_wanted.emit("oil_test", Entry(unit=component.serial, fluid=component.fluid))
+
+    def _delete_event(self, key: str) -> None:
+        self.change(lambda workspace, progress: edits.delete_record(workspace, Event, key), _("The event was deleted."))
+
+    def _delete_unit(self) -> None:
+        serial = self.view.unit.component.serial
+        done = _("{serial} was deleted. The trail in Settings can bring it back.").format(serial=serial)
+        question = _("Delete {serial} with all its tests and events?").format(serial=serial)
+        self.activity.ask(
+            question,
+            (_("Delete"), lambda: self.change(lambda workspace, progress: edits.delete_unit(workspace, serial), done)),
+        )
+
+    def _report(self) -> None:
+        self.preview(unit_export(self.view, datetime.date.today()))

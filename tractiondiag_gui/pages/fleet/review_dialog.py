@@ -1,0 +1,66 @@
+"""What people found and did after a test, and any override of its verdict."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QCompleter, QLineEdit, QMenu, QWidget
+
+from tractiondiag_core.findings import WORST_FIRST
+from tractiondiag_core.history.edits import review_test
+from tractiondiag_core.history.records import Review, SavedTest, parse_phenomena
+from tractiondiag_core.history.workspace import Workspace
+from tractiondiag_core.i18n import _
+from tractiondiag_core.workflows.fleet import Vocabulary, vocabulary
+from tractiondiag_gui.dialogs.base import EditDialog
+from tractiondiag_gui.session import Session
+from tractiondiag_gui.tasks import TaskRunner
+from tractiondiag_gui.widgets.controls import Choice, as_caption, button, field, fields, framed, muted, row
+from tractiondiag_gui.widgets.date_field import DateField
+
+
+class ReviewDialog(EditDialog):
+    def __init__(self, parent: QWidget, session: Session, key: str, test: SavedTest) -> None:
+        super().__init__(parent, session, _("Findings and action"), 620)
+        self._key, self._test, review = key, test, test.review
+        self.phenomena = QLineEdit("; ".join(review.phenomena or [_("none")]) if review.phenomena is not None else "")
+        self._known = QMenu()
+        self._known.addAction(_("No fault found"), partial(self.phenomena.setText, _("none")))
+        self.repair_level = QLineEdit(review.repair_level, maxLength=40)
+        self.action = QLineEdit(review.action, maxLength=500)
+        verdicts = {verdict: verdict.label for verdict in WORST_FIRST if verdict is not test.diagnosis.verdict}
+        as_issued = _("As issued: {verdict}").format(verdict=test.diagnosis.verdict.label)
+        self.override = Choice({None: as_issued, **verdicts}, review.override)
+        self.reason = QLineEdit(review.override_reason, maxLength=500)
+        self.override.on_chosen(lambda verdict: self.reason.setEnabled(verdict is not None))
+        self.reason.setEnabled(review.override is not None)
+        self.retest = DateField()
+        self.retest.set_value(test.retest_date)
+        self.lay_out(
+            field(_("Fault phenomena"), framed(row((self.phenomena, 1), button(_("Pick"), self._known)))),
+            muted(_("In your own words, with semicolons between. Leave it empty if nobody has looked."), wrap=True),
+            fields({_("Repair level"): self.repair_level, _("Retest date"): self.retest}),
+            field(_("Action taken"), self.action),
+            fields({_("Verdict"): self.override, _("Reason for the override"): self.reason}),
+        )
+        TaskRunner(self).start(partial(vocabulary, session.workspace), self._offer)
+
+    def _offer(self, words: Vocabulary) -> None:
+        """The words that the depot has used before, so that one thing keeps one name."""
+        for name in words.phenomena:
+            self._known.addAction(as_caption(name), partial(self._add_phenomenon, name))
+        self.repair_level.setCompleter(QCompleter(words.repair_levels, self))
+
+    def _add_phenomenon(self, name: str) -> None:
+        self.phenomena.setText("; ".join(dict.fromkeys([*(parse_phenomena(self.phenomena.text()) or ()), name])))
+
+    def saving(self) -> Callable[[Workspace], str]:
+        override, retest = self.override.value(), self.retest.value()
+        review = Review(
+            parse_phenomena(self.phenomena.text()),
+            self.repair_level.text().strip(),
+            self.action.text().strip(),
+            override,
+            self.reason.text().strip() if override else "",
+            None if retest == self._test.diagnosis.retest_date else retest,
+        )
+        return lambda workspace: review_test(workspace, self._key, review)

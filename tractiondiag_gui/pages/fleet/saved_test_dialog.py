@@ -1,0 +1,93 @@
+"""A saved test as it was issued, and the ways to add to it or correct it."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QMenu, QWidget
+
+from tractiondiag_core.errors import BadValue
+from tractiondiag_core.history import edits
+from tractiondiag_core.history.records import Component, SavedTest
+from tractiondiag_core.history.workspace import Workspace
+from tractiondiag_core.i18n import _
+from tractiondiag_core.reports.fleet_reports import saved_test_report
+from tractiondiag_core.workflows.fleet import saved_test_export
+from tractiondiag_core.workflows.typed_test import entry_of, read_entry
+from tractiondiag_gui.dialogs.base import Dialog, EditDialog
+from tractiondiag_gui.page import Page
+from tractiondiag_gui.pages.fleet.review_dialog import ReviewDialog
+from tractiondiag_gui.session import Session
+from tractiondiag_gui.widgets.controls import button, card, column, heading, muted, row, scrolling
+from tractiondiag_gui.widgets.oil_form import OilForm
+from tractiondiag_gui.widgets.result_view import ResultView
+
+
+class SavedTestDialog(Dialog):
+    def __init__(self, page: Page, component: Component, key: str, test: SavedTest) -> None:
+        report = saved_test_report(test)
+        super().__init__(page, report.title, 820, 760)
+        self._page, self._key = page, key
+        self.result_view = ResultView()
+        self.result_view.display(report.banner, report.sections, report.basis)
+        more = QMenu()
+        more.addAction(_("Diagnose again with today's limits and history"), self._rediagnose)
+        more.addAction(_("Delete the test"), self._delete)
+        buttons = row(
+            button(_("Findings and action…"), lambda: self._hand_over(ReviewDialog(page, page.session, key, test))),
+            button(_("Correct…"), lambda: self._hand_over(CorrectionDialog(page, page.session, key, test))),
+            button(_("More"), more),
+            None,
+            button(_("Close"), self.reject),
+            button(_("Report…"), lambda: self._report(component, test), "file-document-outline", "primary", "Ctrl+P"),
+        )
+        facts = [value for _name, value in report.facts[1:]] + [
+            report.number,
+            _("Example data") if report.is_example else "",
+        ]
+        head = row(heading(test.serial), (muted(" · ".join(filter(None, facts)), 13, wrap=True), 1), spacing=12)
+        self.setLayout(column(head, (self.result_view, 1), buttons, spacing=10, margins=16))
+
+    def _hand_over(self, dialog: Dialog) -> None:
+        self.accept()
+        dialog.open()
+
+    def _report(self, component: Component, test: SavedTest) -> None:
+        self.accept()
+        self._page.preview(saved_test_export(test, component))
+
+    def _rediagnose(self) -> None:
+        key = self._key
+        self.accept()
+        self._page.change(
+            lambda workspace, progress: edits.rediagnose(workspace, key), _("The test was diagnosed again.")
+        )
+
+    def _delete(self) -> None:
+        key = self._key
+        self.accept()
+        self._page.change(
+            lambda workspace, progress: edits.delete_record(workspace, SavedTest, key), _("The test was deleted.")
+        )
+
+
+class CorrectionDialog(EditDialog):
+    def __init__(self, parent: QWidget, session: Session, key: str, test: SavedTest) -> None:
+        super().__init__(parent, session, _("Correct the test"), 480, 760)
+        self._key = key
+        self.form = OilForm()
+        self.form.edited.connect(self._show_remarks)
+        self.form.set_entry(entry_of(test.sample))
+        note = muted(
+            _("It is diagnosed again with the limits that it had. The old values stay in the trail."), wrap=True
+        )
+        self.lay_out((card(scrolling(self.form), margins=2), 1), note)
+
+    def _show_remarks(self) -> None:
+        typed = read_entry(self.form.entry())
+        self.form.show_limits(self.form.entry(), self.session.limit_set)
+        self.form.show_remarks(typed.errors, typed.queries, None)
+
+    def saving(self) -> Callable[[Workspace], str]:
+        typed = read_entry(self.form.entry())
+        if typed.errors:
+            raise BadValue(_("Correct the marked field."))
+        return lambda workspace: edits.correct_test(workspace, self._key, typed.sample)

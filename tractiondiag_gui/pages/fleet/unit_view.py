@@ -1,0 +1,97 @@
+"""One unit's history."""
+
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QMenu, QTabWidget, QWidget
+
+from tractiondiag_core.history.neighbours import UnitInFleet
+from tractiondiag_core.history.records import Event, SavedTest
+from tractiondiag_core.i18n import _
+from tractiondiag_core.oil.indicators import SEVEN
+from tractiondiag_core.reports.content import Banner, Section, Text, verdict_cell
+from tractiondiag_core.reports.oil_file_report import short_titles
+from tractiondiag_core.reports.record_text import component_facts, phenomena_label
+from tractiondiag_gui.widgets.controls import button, card, column, framed, label, muted, row
+from tractiondiag_gui.widgets.item_table import ItemColumn, ItemTable
+from tractiondiag_gui.widgets.result_view import ResultView
+from tractiondiag_gui.widgets.trail_view import TrailView
+
+TRENDS, TESTS, EVENTS, TRAIL = range(4)
+
+KeyedTest = tuple[str, SavedTest]
+KeyedEvent = tuple[str, Event]
+
+
+class UnitView(QWidget):
+    event_deletion_wanted = Signal(str)
+
+    def __init__(self, actions: QMenu, *buttons: QWidget) -> None:
+        super().__init__()
+        self.name, self._facts = label("", 18, strong=True), muted(size=13, wrap=True)
+        self.trends = ResultView()
+        self.tests = ItemTable(_test_columns())
+        self.events = ItemTable(_event_columns())
+        self.trail = TrailView()
+        open_test = button(_("Open"), self.tests.open_current)
+        delete_event = button(_("Delete"), self._delete_event, "trash-can-outline")
+        self.tabs = QTabWidget()
+        for title, content in (
+            (_("Trends"), self.trends),
+            (_("Tests"), card((self.tests, 1), row(None, open_test), margins=10)),
+            (_("Events"), card((self.events, 1), row(None, delete_event), margins=10)),
+            (_("Trail"), card(self.trail, margins=0)),
+        ):
+            inset = column(content)
+            inset.setContentsMargins(0, 10, 0, 0)
+            self.tabs.addTab(framed(inset), title)
+        head = row(self.name, (self._facts, 1), *buttons, button(_("More"), actions), spacing=10)
+        self.setLayout(column(head, (self.tabs, 1), spacing=0))
+
+    def display(self, view: UnitInFleet, banner: Banner, sections: list[Section], wanted_key: str) -> None:
+        unit = view.unit
+        self.name.setText(unit.component.serial)
+        self._facts.setText(" · ".join(filter(None, component_facts(unit.component).values())))
+        self.trends.display(banner, sections)
+        current = wanted_key or (self.tests.current and self.tests.current[0])
+        for index, table, records in ((TESTS, self.tests, unit.tests), (EVENTS, self.events, unit.events)):
+            table.set_items(list(reversed(records.items())))
+            table.select(lambda item: item[0] == current)
+            if wanted_key in records:
+                self.tabs.setCurrentIndex(index)
+        self.tabs.setTabText(TESTS, f"{_('Tests')}  {len(unit.tests)}")
+        self.tabs.setTabText(EVENTS, f"{_('Events')}  {len(unit.events)}")
+        self.trail.display(view.changes)
+
+    def _delete_event(self) -> None:
+        if self.events.current:
+            self.event_deletion_wanted.emit(self.events.current[0])
+
+
+def _test_columns() -> list[ItemColumn[KeyedTest]]:
+    def value(key: str, item: KeyedTest) -> Text:
+        check = item[1].diagnosis.checks[key]
+        if check.reading is None:
+            return Text("–", muted=True)
+        return Text(str(check.reading), verdict=check.verdict if check.verdict.is_raised else None)
+
+    def amount(key: str, item: KeyedTest) -> float:
+        reading = item[1].diagnosis.checks[key].reading
+        return reading.value if reading else -1
+
+    titles = short_titles()
+    return [
+        ItemColumn(_("Date"), lambda item: str(item[1].date), 104),
+        ItemColumn(_("Verdict"), lambda item: verdict_cell(item[1].verdict), 112, lambda item: -item[1].verdict.rank),
+        *(ItemColumn(titles[key], partial(value, key), 78, partial(amount, key)) for key in SEVEN),
+        ItemColumn(_("Findings"), lambda item: phenomena_label(item[1].review)),
+    ]
+
+
+def _event_columns() -> list[ItemColumn[KeyedEvent]]:
+    return [
+        ItemColumn(_("Date"), lambda item: str(item[1].date), 104),
+        ItemColumn(_("Event"), lambda item: item[1].kind.label, 130),
+        ItemColumn(_("Position"), lambda item: str(item[1].place), 160),
+        ItemColumn(_("Note"), lambda item: item[1].note),
+    ]

@@ -1,0 +1,28 @@
+"""The Settings page."""
+
+from PySide6.QtWidgets import QTabWidget
+
+from tractiondiag_core.i18n import _
+from tractiondiag_gui.page import Page
+from tractiondiag_gui.pages.settings.general import GeneralSettings
+from tractiondiag_gui.pages.settings.limits import LimitSettings
+from tractiondiag_gui.pages.settings.safety import SafetySettings
+from tractiondiag_gui.session import Session
+
+
+class SettingsPage(Page):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.general, self.limits, self.safety = GeneralSettings(session), LimitSettings(self), SafetySettings(self)
+        self.tabs = QTabWidget()
+        for tab, title in (
+            (self.general, _("General")),
+            (self.limits, _("Oil limits")),
+            (self.safety, _("Backups and trail")),
+        ):
+            self.tabs.addTab(tab, title)
+        self.lay_out(_("Settings"), (), self.tabs)
+
+    def reload(self) -> None:
+        self.limits.reload()
+        self.safety.reload()

@@ -1,0 +1,45 @@
+"""Language, theme and the names on reports."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from tractiondiag_core import __version__
+from tractiondiag_core.i18n import LANGUAGE_NAMES, _
+from tractiondiag_gui.session import Session
+from tractiondiag_gui.widgets.controls import Choice, button, card, column, fields, heading, muted, row
+
+
+class GeneralSettings(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.setLayout(column(self._appearance(), self._letterhead(), self._about(), None, spacing=10, margins=(0, 10)))
+
+    def _appearance(self) -> QWidget:
+        preferences, remember = self._session.preferences, self._session.remember
+        self.language = Choice({None: _("As the system"), **LANGUAGE_NAMES}, preferences.language)
+        self.language.on_chosen(lambda language: remember(language=language))
+        self.theme = Choice({"system": _("As the system"), "light": _("Light"), "dark": _("Dark")}, preferences.theme)
+        self.theme.on_chosen(lambda theme: remember(theme=theme))
+        choices = fields({_("Language"): self.language, _("Theme"): self.theme})
+        return card(heading(_("Appearance")), row((choices, 2), None))
+
+    def _letterhead(self) -> QWidget:
+        names = {"depot": _("Depot"), "reviewer": _("Reviewer"), "approver": _("Approver")}
+        self.names = {key: QLineEdit(getattr(self._session.preferences.letterhead, key), maxLength=80) for key in names}
+        for edit in self.names.values():
+            edit.textEdited.connect(self._letterhead_edited)
+        return card(heading(_("Names on reports")), fields({names[key]: edit for key, edit in self.names.items()}))
+
+    def _letterhead_edited(self) -> None:
+        texts = {key: edit.text().strip() for key, edit in self.names.items()}
+        self._session.remember(letterhead=replace(self._session.preferences.letterhead, **texts))
+
+    def _about(self) -> QWidget:
+        folder = self._session.folder
+        show = button(_("Open the folder"), lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(folder)), kind="link")
+        where = muted(_("Your records, their backups and the log are in {folder}").format(folder=folder), wrap=True)
+        return card(heading(f"TractionDiag {__version__}"), row((where, 1), show))

@@ -1,0 +1,95 @@
+"""Backups, merging, exporting everything, and the trail of all changes."""
+
+import datetime
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from PySide6.QtWidgets import QWidget
+
+from tractiondiag_core.files import file_name
+from tractiondiag_core.history.backups import SUFFIX, Backup, list_backups
+from tractiondiag_core.history.conflicts import Conflict, find_conflicts
+from tractiondiag_core.history.merging import MergeResult, merge
+from tractiondiag_core.history.restoring import back_up_to
+from tractiondiag_core.history.trail import Change, recent_changes
+from tractiondiag_core.history.workspace import Workspace
+from tractiondiag_core.i18n import _, sentences
+from tractiondiag_core.progress import Progress
+from tractiondiag_core.workflows.fleet import export_tests
+from tractiondiag_gui.dialogs.conflicts import ConflictsDialog
+from tractiondiag_gui.dialogs.files import ask_file_to_open, save_as
+from tractiondiag_gui.dialogs.restore import RestoreDialog
+from tractiondiag_gui.page import Page
+from tractiondiag_gui.widgets.controls import button, card, column, muted, row
+from tractiondiag_gui.widgets.trail_view import TrailView
+
+
+class _State(NamedTuple):
+    changes: list[Change]
+    backups: list[Backup]
+
+
+class SafetySettings(QWidget):
+    def __init__(self, page: Page) -> None:
+        super().__init__()
+        self._page, self._session = page, page.session
+        self._last_backup = muted(wrap=True)
+        self.trail = TrailView()
+        self.trail.undo_wanted.connect(page.undo)
+        own = (
+            button(_("Back up to…"), self._back_up, "usb-flash-drive-outline"),
+            button(_("Restore…"), lambda: RestoreDialog(page, page.session).open(), "history"),
+            button(_("Merge another laptop's…"), self._merge, "call-merge"),
+            button(_("Example fleet"), page.explore_example, "train"),
+        )
+        for each in own:
+            each.setEnabled(not self._session.is_example)
+        export = button(_("Export all tests…"), self._export, "table-large")
+        tools = card(row(*own[:-1], export, None, own[-1]), self._last_backup)
+        self.setLayout(column(tools, (card(self.trail, margins=0), 1), spacing=10, margins=(0, 10)))
+
+    def reload(self) -> None:
+        def read(workspace: Workspace) -> _State:
+            with workspace.reading() as ledger:
+                return _State(recent_changes(ledger), list_backups(workspace.path))
+
+        self._page.load(read, self._show)
+
+    def _show(self, state: _State) -> None:
+        self.trail.display(state.changes)
+        latest = (
+            _("The latest is of {time}.").format(time=f"{state.backups[0].made:%Y-%m-%d %H:%M}")
+            if state.backups
+            else ""
+        )
+        habit = _("Backups are made on this laptop as you work and when you close the program.")
+        self._last_backup.setText(sentences([habit, latest, _("Keep one on a USB stick too.")]))
+
+    def _back_up(self) -> None:
+        self._write(SUFFIX, lambda path, progress: back_up_to(self._session.workspace, path))
+
+    def _export(self) -> None:
+        self._write(".csv", lambda path, progress: export_tests(self._session.workspace, path, progress))
+
+    def _write(self, suffix: str, write: Callable[[Path, Progress], object]) -> None:
+        name = file_name("TractionDiag", str(datetime.date.today())) + suffix
+        save_as(self._page.activity, self._session, name, write)
+
+    def _merge(self) -> None:
+        def work(path: Path, progress: Progress) -> tuple[MergeResult, list[Conflict]]:
+            result = merge(self._session.workspace, path, progress)
+            with self._session.workspace.reading() as ledger:
+                return result, find_conflicts(ledger)
+
+        if path := ask_file_to_open(self, self._session, _("Workspaces and backups"), [SUFFIX]):
+            self._page.activity.run(_("Merging…"), partial(work, path), lambda outcome: self._merged(*outcome))
+
+    def _merged(self, result: MergeResult, conflicts: list[Conflict]) -> None:
+        message = _("Merged. Tests added: {added}. Tests deleted: {deleted}. Other records changed: {changed}.")
+        self._session.announce(
+            message.format(added=result.tests_added, deleted=result.tests_deleted, changed=result.records_changed)
+        )
+        if conflicts:
+            ConflictsDialog(self._page, self._session, conflicts).open()
