@@ -8,8 +8,10 @@ from hypothesis import settings
 
 from tests.samples import LAB_FILE
 from tractiondiag_core.cli.app import main
+from tractiondiag_core.history.workspace import Workspace
 from tractiondiag_core.i18n import Language, set_language
 
+pytest.register_assert_rewrite("tests.history", "tests.gui.user")
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150, database=None)
@@ -59,3 +61,8 @@ class CliResult(NamedTuple):
     def json(self):
         assert self.status == 0, self.err
         return json.loads(self.out)
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    return Workspace(tmp_path / "own.tdw")

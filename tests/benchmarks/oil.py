@@ -15,6 +15,7 @@ import os, pathlib, sys
 from tractiondiag_gui.app import QApplication, start_window
 app = QApplication([])
 window = start_window(app, pathlib.Path(sys.argv[1]))
+window.show_page("oil_test")
 app.processEvents()
 os._exit(0)
 """

@@ -39,7 +39,7 @@ def test_the_system_language_comes_first(qapp, monkeypatch, tmp_path, system, la
 
 def test_language_and_theme_change_at_once_and_keep_the_form(qtbot, window):
     type_test(qtbot, window.show_page("oil_test").form, HOT_SPOT)
-    choose(window.show_page("settings").theme, "dark")
+    choose(window.show_page("settings").general.theme, "dark")
     settle(qtbot, window)
     click(window, "中文")
     settle(qtbot, window)
@@ -57,9 +57,13 @@ def test_a_half_filled_form_survives_a_crash(qtbot, start, tmp_path):
 def test_another_limit_set_rejudges_the_open_file(qtbot, window, lab_file):
     window.open_file(lab_file)
     settle(qtbot, window)
-    choose(window.show_page("settings").limit_set, "paper")
+    settings = window.show_page("settings")
     settle(qtbot, window)
-    assert window.show_page("oil_test").result.banner.verdict == "act"
+    choose(settings.limits.choice, "paper")
+    settle(qtbot, window)
+    page = window.show_page("oil_test")
+    settle(qtbot, window)
+    assert page.result.banner.verdict == "act"
 
 
 def test_a_late_result_never_replaces_a_newer_one(qtbot, window):

@@ -50,3 +50,20 @@ def test_real_files_give_reports(cli, shared_data, tmp_path, name):
     assert [each["values"] for each in cli("oil", tmp_path / "r.csv", "--json").json] == [
         each["values"] for each in samples
     ]
+
+
+def test_gassing_rates_raise_few_of_the_utilitys_normal_samples(cli, shared_data):
+    path = shared_data / "oil/utility_history.csv"
+    rated_normal = {(row["serialnum"], row["sampledate"]) for row in rows_of(path) if row["dga_result"] == "1"}
+    samples = cli("oil", path, "--fluid", "mineral", "--unit", "moisture=mg/kg", "--json").json
+    normals = [each for each in samples if (each["unit"], each["date"]) in rated_normal]
+    raised = [each for each in normals if each["gas_verdict"] in ("watch", "act")]
+    by_rate = [
+        each
+        for each in raised
+        if not {"watch", "act"} & {each["indicators"].get(gas) for gas in (*GASES, "total_hydrocarbons")}
+    ]
+    with_oil_quality = share([each["verdict"] for each in normals], "watch", "act")
+    print(f"Of {len(normals)} normal samples: gases raise {len(raised)}, rates alone {len(by_rate)}")
+    print(f"With moisture and acid value: {with_oil_quality:.1%}")
+    assert len(raised) / len(normals) < 0.15

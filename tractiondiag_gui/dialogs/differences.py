@@ -27,7 +27,7 @@ class DifferencesDialog(Dialog):
                 lambda each: difference_text(sample_facts(each.stored.sample), sample_facts(each.new.sample)),
             ),
         ]
-        self.table = ItemTable(columns)
+        self.table = ItemTable(columns, two_lines=True)
         self.table.set_items(differences)
         count = len(differences)
         note = ngettext(

@@ -39,7 +39,7 @@ class OverviewPage(Page):
         self._conflicts: list[Conflict] = []
         self.search = search_box(_("Serial number, trainset or car"), self._fill)
         self.filters = self._make_filters()
-        self.table = ItemTable(self._columns())
+        self.table = ItemTable(self._columns(), two_lines=True)
         self.table.opened.connect(self._open_unit)
         self._conflict_button = button("", self._settle_conflicts, "call-split")
         self._report_button = button(_("Fleet report…"), self._report, "file-document-outline", shortcut="Ctrl+P")

@@ -72,8 +72,8 @@ class ItemTable(QTableView):
     picked = Signal(object)  # the current item has changed
     opened = Signal(object)  # by a double click or Enter
 
-    def __init__(self, columns: Sequence[ItemColumn[Any]]) -> None:
-        super().__init__(showGrid=False, wordWrap=False)
+    def __init__(self, columns: Sequence[ItemColumn[Any]], two_lines: bool = False) -> None:
+        super().__init__(showGrid=False, wordWrap=two_lines)
         self._model = _Model(columns, self)
         self._unsorted: Sequence[Any] = []
         self.setModel(self._model)
@@ -83,7 +83,7 @@ class ItemTable(QTableView):
         self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         self.verticalHeader().hide()
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        self.verticalHeader().setDefaultSectionSize(30)
+        self.verticalHeader().setDefaultSectionSize(42 if two_lines else 30)
         self._set_up_header(columns)
         self.selectionModel().currentRowChanged.connect(lambda: self._announce(self.picked))
         self.doubleClicked.connect(self.open_current)

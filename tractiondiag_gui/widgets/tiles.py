@@ -39,7 +39,7 @@ class CountTile(_Tile):
 
 class ChoiceTile(_Tile):
     def __init__(self, name: str, explanation: str, icon: str, action: Callable[[], object]) -> None:
-        super().__init__(name, action, 190)
+        super().__init__(name, action, 160)
         picture = _picture(theme.icon(icon, theme.palette().accent), 44)
         self.setLayout(
             column(

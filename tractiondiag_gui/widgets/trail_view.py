@@ -24,7 +24,7 @@ class TrailView(QWidget):
             ItemColumn(_("What"), lambda change: Text(action_text(change), muted=change.is_undone), 140),
             ItemColumn(_("Details"), lambda change: Text(change_text(change), muted=change.is_undone)),
         ]
-        self.table = ItemTable(columns)
+        self.table = ItemTable(columns, two_lines=True)
         self._undo = button(_("Undo this change"), lambda: self.undo_wanted.emit(self.table.current.id), "undo")
         self.table.picked.connect(lambda change: self._undo.setEnabled(not change.is_undone))
         note = muted(_("Undoing an import undoes all of it, for every unit. An undo can itself be undone."), wrap=True)

@@ -42,10 +42,10 @@ class Trend:
     def shapes(self, width: float, height: float, palette: Palette) -> Iterator[Shape]:
         x, y = self._time_scale(width), self._value_scale(height)
         yield from self._bands(x, y, palette)
-        for value, text in y.ticks(4):
+        for value, text in y.ticks(5):
             yield Line(((x.start, y(value)), (x.end, y(value))), palette.line, 0.7)
             yield Label((x.start - 6, y(value)), text, palette.muted, 10, "right")
-        for day, text in x.date_ticks(max(int(width // 75), 2)):
+        for day, text in x.date_ticks(max(int(width // 60), 2)):
             yield Line(((x(day), y.start), (x(day), y.start + 3)), palette.muted, 0.7)
             yield Label((x(day), y.start + 12), text, palette.muted, 10)
         for sister in self.sisters:

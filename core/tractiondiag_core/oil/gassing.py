@@ -141,7 +141,8 @@ class _GasHistory:
 
     def _rise(self, key: str, baseline: tuple[int, float], today: int, after: float) -> Rise | None:
         (day, before), limit = baseline, self._limits[key]
-        if after - before <= max(limit.noise_ul_l, SCATTER * before) * (1 + 1e-9):
+        is_trace = after <= 2 * limit.noise_ul_l
+        if is_trace or after - before <= max(limit.noise_ul_l, SCATTER * before) * (1 + 1e-9):
             return None
         per_day = (after - before) / (today - day)
         # From a trace, any rise is a huge percentage, so a trace counts as the noise level.

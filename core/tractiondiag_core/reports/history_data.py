@@ -12,7 +12,7 @@ from tractiondiag_core.reports.fleet_reports import status_finding
 TEST_HEADER = (
     *oil_data.CSV_HEADER,
     *("report_number", "trainset", "car", "oil_mass_kg"),
-    *("phenomena", "repair_level", "action", "override", "override_reason"),
+    *("phenomena", "repair_level", "action", "override", "override_reason", "chosen_retest_date"),
 )
 FLEET_HEADER = (
     *("unit", "kind", "trainset", "car", "fluid", "verdict"),
@@ -32,6 +32,7 @@ def saved_test_row(test: SavedTest, component: Component | None) -> tuple[object
             review.action,
             review.override,
             review.override_reason,
+            review.retest_date,
         ),
     )
 

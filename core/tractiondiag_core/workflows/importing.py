@@ -105,6 +105,7 @@ def file_intake(file: OilFile) -> Intake:
                 details.get("action", ""),
                 details.get("override") if "override_reason" in details else None,
                 details.get("override_reason", ""),
+                details.get("chosen_retest_date"),
             ),
         )
         for sample, row, details in zip(table.samples, table.row_numbers, table.details, strict=True)

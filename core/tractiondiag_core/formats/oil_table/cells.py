@@ -1,5 +1,6 @@
 """Reading a column's cells. Each distinct cell is read once, and gives a value, nothing, or a refusal."""
 
+from tractiondiag_core.history.records import NO_PHENOMENA
 import re
 import unicodedata
 from collections.abc import Callable, Hashable, Sequence
@@ -74,7 +75,8 @@ def once_each(read: Callable[[K], object], cells: Sequence[K], progress: Progres
 
 def read_field(key: str, cells: Sequence[Cell], options: ReadingOptions, progress: Progress) -> list[object]:
     def read(cell: Cell) -> object:
-        if isinstance(cell, str) and is_no_result(cell):
+        says_no_fault = key == "phenomena" and cell_text(cell).casefold() == NO_PHENOMENA
+        if isinstance(cell, str) and is_no_result(cell) and not says_no_fault:
             return None
         return read_date(cell, options.dates) if key == "date" else TEXT_FIELDS[key].read(cell)
 

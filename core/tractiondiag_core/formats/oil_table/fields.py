@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from tractiondiag_core.errors import BadValue
 from tractiondiag_core.findings import Verdict
 from tractiondiag_core.formats.grid import Cell, cell_text
+from tractiondiag_core.formats.oil_table.dates import read_date
 from tractiondiag_core.i18n import N_, _, listed
 from tractiondiag_core.oil.fluids import Fluid
 from tractiondiag_core.oil.gassing import parse_oil_mass
@@ -126,6 +127,7 @@ _TABLE = (
     ),
     TextField("repair_level", N_("Repair level"), ("repair level|maintenance level|修程|检修等级|检修级别|维修等级",)),
     TextField("action", N_("Action taken"), ("action|action taken|处理措施|处理情况|处置措施",)),
+    TextField("chosen_retest_date", N_("Retest date"), ("chosen retest date",), lambda cell: read_date(cell, None)),
     TextField("override", N_("Overriding verdict"), ("override",), read_verdict),
     TextField("override_reason", N_("Reason for the override"), ("override reason",)),
     TextField("is_example", N_("Example data"), ("example data",), lambda cell: cell_text(cell) == EXAMPLE_MARK),

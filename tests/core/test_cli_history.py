@@ -1,0 +1,47 @@
+from tests.samples import LAB_FILE
+
+
+def test_import_again_and_export(cli, lab_file, tmp_path):
+    workspace = ("--workspace", tmp_path / "new" / "w.tdw")
+    assert cli("import", lab_file, *workspace).json == {"added": 3, "already_there": 0}
+    assert cli("import", lab_file, *workspace, "--json").json == {"added": 0, "already_there": 3}
+    assert cli("export", *workspace, "--csv", tmp_path / "all.csv").status == 0
+    assert cli("oil", tmp_path / "all.csv", "--json").json == cli("oil", lab_file, "--json").json
+
+
+def test_bad_rows_stop_an_import_unless_they_are_left_out(cli, lab_file, tmp_path):
+    lab_file.write_text(LAB_FILE + "A-4,2026-01-01,mineral,5O\n,2026-01-01,mineral,50\nA-5,2026-01-01,mineral\n")
+    command = ("import", lab_file, "--workspace", tmp_path / "w.tdw")
+    refusal = cli(*command)
+    assert (refusal.status, "Row 5" in refusal.err, "Row 6" in refusal.err) == (2, True, True)
+    assert not (tmp_path / "w.tdw").exists()
+    assert cli(*command, "--skip-bad-rows").json == {"added": 3, "already_there": 0, "skipped": 1, "left_out": 2}
+
+
+def test_a_different_value_is_shown(cli, lab_file, tmp_path):
+    command = ("import", lab_file, "--workspace", tmp_path / "w.tdw")
+    cli(*command)
+    lab_file.write_text(LAB_FILE.replace(",180,", ",810,"))
+    result = cli(*command)
+    assert (result.json["different"], "180 → 810" in result.err) == (1, True)
+
+
+def test_a_log_without_units_is_imported_under_one_serial_number(cli, tmp_path):
+    (tmp_path / "log.csv").write_text("date,h2\n2026-01-01,9\n")
+    command = ("import", tmp_path / "log.csv", "--workspace", tmp_path / "w.tdw")
+    assert [cli(*command, *more).status for more in (["--serial", "A"], ["--fluid", "mineral"])] == [2, 2]
+    assert cli(*command, "--serial", "A", "--fluid", "mineral").json["added"] == 1
+
+
+def test_export_neither_makes_nor_replaces_a_workspace(cli, workspace, tmp_path):
+    assert cli("export", "--workspace", tmp_path / "typo.tdw", "--csv", tmp_path / "a.csv").status == 2
+    assert cli("export", "--workspace", workspace.path, "--csv", workspace.path).status == 2
+    assert [path.name for path in tmp_path.iterdir()] == [workspace.path.name]
+
+
+def test_oil_takes_rates_from_earlier_rows(cli, tmp_path):
+    rows = "A,2026-01-31,10,0,70,500\nA,2026-01-01,10,0,40,\n"
+    (tmp_path / "a.csv").write_text("unit,date,h2,c2h2,total_hydrocarbons,oil_mass_kg\n" + rows)
+    later, earlier = cli("oil", tmp_path / "a.csv", "--fluid", "mineral", "--json").json
+    rate = later["rates"]["total_hydrocarbons"]
+    assert (earlier["verdict"], later["verdict"], round(rate["ml_per_day"], 2)) == ("normal", "watch", 0.57)

@@ -1,0 +1,269 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from msgspec import structs
+
+from tests.history import conflicts, day, hydrogen, import_text, only_test, save, stored
+from tests.pdfs import page_texts
+from tests.samples import ARCING, GOOD_OIL, HEALTHY, LAB_FILE, QUIET_GASES, sample
+from tractiondiag_core.errors import BadValue, FileError, UserError
+from tractiondiag_core.findings import Verdict
+from tractiondiag_core.history import edits
+from tractiondiag_core.history.intake import NewTest, OnDifference
+from tractiondiag_core.history.limit_sets import import_limit_set, save_limit_set
+from tractiondiag_core.history.neighbours import load_unit_in_fleet
+from tractiondiag_core.history.records import Component, Event, EventKind, Place, Review, SavedTest
+from tractiondiag_core.history.status import worst_first
+from tractiondiag_core.history.trail import recent_changes, undo
+from tractiondiag_core.history.workspace import Workspace
+from tractiondiag_core.oil.fluids import Fluid
+from tractiondiag_core.oil.indicators import INDICATORS
+from tractiondiag_core.oil.limit_editing import edited_threshold, write_limit_set
+from tractiondiag_core.oil.limits import Limit, LimitSet, built_in_limits
+from tractiondiag_core.progress import Cancelled
+from tractiondiag_core.reports.content import Letterhead
+from tractiondiag_core.reports.fleet_reports import saved_test_report
+from tractiondiag_core.reports.record_text import change_text
+from tractiondiag_core.workflows import fleet
+from tractiondiag_core.workflows.example import open_example_workspace
+from tractiondiag_core.workflows.importing import Intake, store
+
+HEAD = "unit,date,fluid,h2\n"
+
+
+def rows(*values):
+    return HEAD + "".join(f"A-1,2026-06-01,mineral,{value}\n" for value in values)
+
+
+def status(workspace):
+    (only,) = fleet.fleet_statuses(workspace)
+    return only
+
+
+def test_importing_again_adds_nothing(workspace):
+    assert import_text(workspace, LAB_FILE).added == 3
+    again = import_text(workspace, LAB_FILE.replace("A-", "a-"))
+    assert (again.added, again.already_there, again.change_id) == (0, 3, None)
+
+
+@pytest.mark.parametrize(("choice", "values"), [("keep", [10]), ("add", [10, 99]), ("replace", [99])])
+def test_a_different_value_is_stored_only_as_the_user_says(workspace, choice, values):
+    import_text(workspace, rows(10))
+    result = import_text(workspace, rows(99), OnDifference(choice))
+    assert (hydrogen(workspace), len(result.kept_as_stored), conflicts(workspace)) == (values, choice == "keep", [])
+
+
+def test_rows_of_one_file_that_differ_are_separate_tests(workspace):
+    first = import_text(workspace, rows(10, 20, 10))
+    grown = import_text(workspace, rows(20, 10, 30))
+    assert (first.added, first.already_there, grown.added, grown.already_there) == (2, 1, 1, 2)
+    assert (hydrogen(workspace), conflicts(workspace)) == ([10, 20, 30], [])
+
+
+def test_a_file_does_not_bring_back_what_was_corrected_or_deleted(workspace):
+    import_text(workspace, rows(10, 20))
+    corrected, deleted = stored(workspace)
+    edits.correct_test(workspace, corrected, sample({"h2": 77}))
+    edits.delete_record(workspace, SavedTest, deleted)
+    assert import_text(workspace, rows(10, 20)).already_there == 2
+    assert hydrogen(workspace) == [77]
+
+
+def test_an_import_can_be_undone_redone_and_made_again(workspace):
+    undoing = undo(workspace, import_text(workspace, rows(10, 20)).change_id)
+    assert (stored(workspace), fleet.fleet_statuses(workspace)) == ({}, [])
+    undo(workspace, undo(workspace, undoing))
+    assert import_text(workspace, rows(10, 20)).added == 2
+
+
+def test_a_cancelled_import_leaves_nothing(workspace):
+    def cancel_late(share):
+        if share >= 0.8:
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        store(workspace, Intake([NewTest(sample(HEALTHY))]), progress=cancel_late)
+    assert stored(workspace) == {}
+
+
+def test_undo_never_takes_later_work_with_it(workspace):
+    saving = save(workspace).change_id
+    reviewing = edits.review_test(workspace, only_test(workspace)[0], Review(("Leak",)))
+    with pytest.raises(UserError, match="changed again"):
+        undo(workspace, saving)
+    undo(workspace, reviewing)
+    undo(workspace, saving)
+    assert stored(workspace) == {}
+
+
+def test_a_correction_leaves_a_trail_and_can_be_undone(workspace):
+    save(workspace)
+    key, before = only_test(workspace)
+    correction = edits.correct_test(workspace, key, sample(HEALTHY | {"h2": 210}))
+    with workspace.reading() as ledger:
+        assert "Hydrogen H₂ 11 → 210; Verdict Normal → Act" in change_text(recent_changes(ledger, "A-1")[0])
+    undo(workspace, correction)
+    assert only_test(workspace) == (key, before)
+
+
+def test_the_mapping_is_remembered_but_the_fluid_only_by_unit(workspace):
+    text = "Serial,Date,Water,Gas 1\n{},03/05/2026,50,12\n"
+    answers = {"units": {"moisture_mg_l": "mg/kg"}, "columns": {"Gas 1": "h2"}, "dates": "dmy"}
+    import_text(workspace, text.format("A"), fluid=Fluid.MINERAL, **answers)
+    assert import_text(workspace, text.format("A").replace("2026", "2025")).added == 1
+    assert {(test.date.month, *map(str, test.sample.readings.values())) for test in stored(workspace).values()} == {
+        (5, "44", "12")
+    }
+    with pytest.raises(AssertionError, match="fluid"):
+        import_text(workspace, text.format("B"))
+
+
+def test_a_later_file_may_add_findings_but_not_replace_them(workspace):
+    import_text(workspace, rows(10))
+    for phenomena in ("渗漏；过热", "none"):
+        import_text(workspace, f"unit,date,fluid,h2,故障现象,修程\nA-1,2026-06-01,mineral,10,{phenomena},三级修\n")
+    assert only_test(workspace)[1].review == Review(("渗漏", "过热"), "三级修")
+
+
+numbers = st.floats(0.001, 90).map(lambda value: f"{value:.6g}")
+texts = st.one_of(numbers, numbers.map("<{}".format), numbers.map(">{}".format), st.none())
+words = st.text('aZ9油=-+@,"', min_size=1, max_size=6).map("x{}".format) | st.sampled_from(["=1+1", "007", "-5"])
+
+
+@settings(max_examples=25)
+@given(
+    st.lists(
+        st.tuples(st.fixed_dictionaries(dict.fromkeys(INDICATORS, texts)), st.sampled_from(Fluid), words),
+        min_size=1,
+        max_size=4,
+    )
+)
+def test_export_then_import_gives_back_every_value(tmp_path_factory, cases):
+    folder = tmp_path_factory.mktemp("round")
+    first, second = Workspace(folder / "a.tdw"), Workspace(folder / "b.tdw")
+    tests = [
+        NewTest(sample(values | {"c2h2": "ND"}, fluid, word, day(n), tester=word), 0, Place(word, "02"), 500, review)
+        for n, (values, fluid, word) in enumerate(cases)
+        for review in [Review((word,) if n else (), word, word, Verdict.ACT, word, day(400))]
+    ]
+    store(first, Intake(tests))
+    fleet.export_tests(first, folder / "all.csv")
+    import_text(second, (folder / "all.csv").read_text(encoding="utf-8"))
+    assert (stored(second), stored(second, Component)) == (stored(first), stored(first, Component))
+
+
+def test_history_follows_the_serial_number_through_moves(workspace):
+    save(workspace)
+    for offset, trainset in ((20, "2002"), (10, "2001")):
+        edits.add_event(workspace, Event("A-1", day(offset), EventKind.MOVE, place=Place(trainset, "02")))
+    assert (status(workspace).component.place.trainset, status(workspace).tested) == ("2002", day(0))
+
+
+def test_an_oil_change_entered_late_takes_back_the_rate(workspace):
+    save(workspace)
+    save(workspace, {"c2h6": 60}, offset=30)
+    assert status(workspace).verdict is Verdict.WATCH
+    event = edits.add_event(workspace, Event("A-1", day(10), EventKind.OIL_CHANGE))
+    assert status(workspace).verdict is Verdict.NORMAL
+    undo(workspace, event)
+    assert status(workspace).verdict is Verdict.WATCH
+
+
+def test_a_finding_stands_until_it_is_tested_again(workspace):
+    save(workspace, {"bv_kv": 20})
+    save(workspace, dict.fromkeys(GOOD_OIL), offset=30)
+    assert (status(workspace).verdict, status(workspace).has_later_tests) == (Verdict.ACT, True)
+    save(workspace, dict.fromkeys(QUIET_GASES), offset=30)
+    assert (status(workspace).verdict, status(workspace).tested) == (Verdict.NORMAL, day(30))
+
+
+def test_an_override_needs_a_reason_and_does_not_outlive_a_worse_correction(workspace):
+    save(workspace, {"h2": 130})
+    key = only_test(workspace)[0]
+    with pytest.raises(BadValue, match="reason"):
+        edits.review_test(workspace, key, Review(override=Verdict.NORMAL))
+    edits.review_test(workspace, key, Review(override=Verdict.NORMAL, override_reason="Stray gassing"))
+    assert status(workspace).verdict is Verdict.NORMAL
+    assert "Overridden from Watch: Stray gassing" in saved_test_report(only_test(workspace)[1]).banner.finding
+    edits.correct_test(workspace, key, sample(ARCING))
+    assert status(workspace).verdict is Verdict.ACT
+
+
+def test_the_worst_and_the_overdue_come_first(workspace):
+    for unit, change, offset in (("fine", {}, 0), ("late", {}, -400), ("act", ARCING, 0), ("watch", {"h2": 130}, 0)):
+        save(workspace, change, offset, unit)
+    edits.save_component(workspace, Component("gone", is_retired=True), is_new=True)
+    order = worst_first(fleet.fleet_statuses(workspace), day(1))
+    assert [each.component.serial for each in order] == ["act", "watch", "late", "fine"]
+
+
+def test_search_finds_units_and_past_reports(workspace):
+    import_text(workspace, LAB_FILE)
+    key, test = list(stored(workspace).items())[1]
+    edits.review_test(workspace, key, Review(("50% leak",)))
+
+    def found(text):
+        return [(s.component.serial, k) for s, k in fleet.search(workspace, fleet.fleet_statuses(workspace), text)]
+
+    assert (found("a-3"), found("' OR 1=1 --"), found("_")) == ([("A-3", "")], [], [])
+    assert found(test.number.lower()) == found("LEAK %") == [("A-2", key)]
+
+
+def depot_limits(h2_act):
+    default = built_in_limits()
+    limit = Limit(act=edited_threshold(default.fluids[Fluid.MINERAL]["h2"].act, str(h2_act), "Rule 7"))
+    return structs.replace(
+        default, name="Ours", fluids=default.fluids | {Fluid.MINERAL: default.fluids[Fluid.MINERAL] | {"h2": limit}}
+    )
+
+
+def test_limit_sets_are_versioned_and_old_diagnoses_stay(workspace):
+    save_limit_set(workspace, depot_limits(10), is_new=True)
+    save(workspace)
+    key, test = only_test(workspace)
+    save_limit_set(workspace, depot_limits(50), is_new=False)
+    assert (stored(workspace, LimitSet)["Ours"].version, only_test(workspace)[1], test.verdict) == (
+        2,
+        test,
+        Verdict.ACT,
+    )
+    edits.correct_test(workspace, key, sample(HEALTHY | {"h2": 12}))
+    assert status(workspace).verdict is Verdict.ACT
+    edits.rediagnose(workspace, key)
+    assert status(workspace).verdict is Verdict.NORMAL
+
+
+def test_limit_sets_travel_as_files_and_bad_ones_are_refused(workspace, tmp_path):
+    path = tmp_path / "ours.toml"
+    write_limit_set(path, depot_limits(10))
+    import_limit_set(workspace, path)
+    import_limit_set(workspace, path)
+    assert stored(workspace, LimitSet) == {"Ours": depot_limits(10)}
+    for old, new, cause in (
+        ("value = 140", "value = 900", "before Act"),
+        ("c2h4", "c2h5", "c2h5"),
+        ("[", "", "cannot"),
+    ):
+        (tmp_path / "bad.toml").write_text(path.read_text().replace(old, new))
+        with pytest.raises(FileError, match=cause):
+            import_limit_set(workspace, tmp_path / "bad.toml")
+
+
+def test_the_example_fleet_is_seeded_marked_and_kept_apart(workspace, tmp_path):
+    example, twin = (open_example_workspace(tmp_path / name, day(0)) for name in ("example.tdw", "twin.tdw"))
+    tests, statuses = stored(example), worst_first(fleet.fleet_statuses(example), day(0))
+    assert tests == stored(twin)
+    assert 200 < len(tests) < 1000
+    assert sum(len(test.review.phenomena or ()) > 1 for test in tests.values()) > 30
+    assert {test.review.repair_level for test in tests.values()} == {"", "C3", "C4", "C6"}
+    exports = (
+        fleet.fleet_export(statuses, day(0), example.is_example),
+        fleet.unit_export(load_unit_in_fleet(example, statuses[0].component.serial), day(0)),
+        fleet.saved_test_export(next(iter(tests.values()))),
+    )
+    for export in exports:
+        assert all("EXAMPLE DATA" in page for page in page_texts(export.pdf(Letterhead())))
+        assert all("example" in row for row in export.csv_rows(lambda share: None))
+    fleet.export_tests(example, tmp_path / "all.csv")
+    with pytest.raises(UserError, match="kept apart"):
+        import_text(workspace, (tmp_path / "all.csv").read_text(encoding="utf-8"))

@@ -1,0 +1,165 @@
+import datetime
+
+import pytest
+from PySide6.QtCore import Qt
+
+from tests.gui.user import choose, click, dialog, settle, type_test, visible_text
+from tests.history import conflicts, day, hydrogen, import_text, only_test, save, stored
+from tests.samples import HEALTHY, LAB_FILE
+from tractiondiag_core.history.records import Component, Review
+from tractiondiag_core.history.workspace import Workspace
+from tractiondiag_gui.pages.fleet.unit_view import TESTS
+
+
+@pytest.fixture
+def show(qtbot, window):
+    def show(name):
+        window.session.refresh()
+        page = window.show_page(name)
+        settle(qtbot, window)
+        return page
+
+    return show
+
+
+@pytest.fixture
+def press(qtbot, window):
+    def press(parent, caption):
+        click(parent, caption)
+        settle(qtbot, window)
+
+    return press
+
+
+def serials(overview):
+    return [status.component.serial for status in overview.table.items]
+
+
+def test_importing_filtering_searching_and_undoing(qtbot, window, show, press, choose_file, lab_file):
+    page = show("overview")
+    choose_file(lab_file)
+    page.choices[1].click()
+    press(dialog(qtbot, window), "Import")
+    assert (serials(page), page.activity.message) == (["A-2", "A-3", "A-1"], "Tests added: 3.")
+    page.filters[1].tile.click()
+    assert serials(page) == ["A-3"]
+    page.filters[1].tile.click()
+    qtbot.keyClicks(page.search, "a-1")
+    assert serials(page) == ["A-1"]
+    press(page, "Undo")
+    assert "No records yet" in visible_text(page)
+
+
+def test_the_example_fleet_is_one_click_away_and_marked(qtbot, window, show, press):
+    show("overview").choices[2].click()
+    settle(qtbot, window)
+    table = show("overview").table
+    table.selectRow(0)
+    qtbot.keyClick(table, Qt.Key.Key_Return)
+    settle(qtbot, window)
+    assert all(text in visible_text(window) for text in ("EXAMPLE DATA", table.current.component.serial, "Trends"))
+    press(window, "Back to my records")
+    assert (stored(window.session.workspace), "EXAMPLE" in visible_text(window)) == ({}, False)
+
+
+def test_a_typed_test_takes_fluid_and_rates_from_its_unit_and_is_saved(qtbot, window, show, press):
+    save(window.session.workspace, offset=(datetime.date.today() - day(30)).days)
+    page = show("oil_test")
+    type_test(qtbot, page.form, HEALTHY | {"c2h6": 60}, fluid=None, serial="a-1")
+    settle(qtbot, window)
+    assert "fast rise" in page.result.banner.finding
+    shown = page.diagnosis
+    press(page, "Save")
+    assert list(stored(window.session.workspace).values())[-1].diagnosis == shown
+    assert window.session.preferences.entry.texts == {}
+    type_test(qtbot, page.form, {"h2": 19})
+    press(page, "Save")
+    press(dialog(qtbot, window), "Replace with the new")
+    assert hydrogen(window.session.workspace) == [11, 19]
+    qtbot.keyClicks(page.form.serial, "0")
+    assert page.form.fluid.value() is None
+
+
+def test_a_past_test_is_found_reviewed_and_corrected(qtbot, window, show, press):
+    workspace = window.session.workspace
+    save(workspace)
+    page = show("fleet")
+    qtbot.keyClicks(page.search, only_test(workspace)[1].number)
+    settle(qtbot, window)
+    assert page.unit.tabs.currentIndex() == TESTS
+    press(page, "Open")
+    press(dialog(qtbot, window), "Findings and action…")
+    review = dialog(qtbot, window)
+    qtbot.keyClicks(review.phenomena, "Leak; Rust")
+    choose(review.override, "watch")
+    press(review, "Save")
+    assert "reason" in review.activity.message
+    press(review, "Cancel")
+    assert review.isVisible()
+    qtbot.keyClicks(review.reason, "Leaks")
+    press(review, "Save")
+    assert only_test(workspace)[1].review == Review(("Leak", "Rust"), override="watch", override_reason="Leaks")
+    press(page, "Open")
+    press(dialog(qtbot, window), "Correct…")
+    type_test(qtbot, dialog(qtbot, window).form, {"h2": 17})
+    press(dialog(qtbot, window), "Save")
+    assert hydrogen(workspace) == [17]
+
+
+def test_a_unit_is_added_and_moved(qtbot, window, show, press):
+    page = show("fleet")
+    press(page, "Add unit…")
+    form = dialog(qtbot, window)
+    qtbot.keyClicks(form.serial, "M-7")
+    choose(form.kind, "motor")
+    press(form, "Save")
+    press(page, "Add event…")
+    form = dialog(qtbot, window)
+    choose(form.kind, "move")
+    qtbot.keyClicks(form.place.trainset, "2044")
+    press(form, "Save")
+    assert stored(window.session.workspace, Component)["M-7"].kind == "motor"
+    assert page.tree.topLevelItem(0).text(0) == "2044"
+
+
+def test_a_limit_set_is_copied_edited_and_used(qtbot, window, show, press):
+    page = show("settings")
+    page.tabs.setCurrentWidget(page.limits)
+    press(page, "Copy…")
+    editor = dialog(qtbot, window)
+    editor.name.setText("Ours")
+    editor.levels["mineral"].edits["h2"][1].setText("100")
+    press(editor, "Save")
+    assert "Watch must come before Act" in editor.activity.message
+    editor.levels["mineral"].edits["h2"][0].clear()
+    press(editor, "Save")
+    oil = show("oil_test")
+    type_test(qtbot, oil.form, HEALTHY | {"h2": 110})
+    assert (oil.result.banner.verdict, "Set by the depot" in visible_text(oil)) == ("act", True)
+
+
+def test_merging_shows_its_conflicts(qtbot, window, show, press, choose_file, tmp_path):
+    save(window.session.workspace, {"h2": 14})
+    save(Workspace(tmp_path / "stick.tdw"), {"h2": 41})
+    page = show("settings")
+    page.tabs.setCurrentWidget(page.safety)
+    choose_file(tmp_path / "stick.tdw")
+    press(page, "Merge another laptop's…")
+    assert "41" in visible_text(dialog(qtbot, window))
+    press(dialog(qtbot, window), "Keep A")
+    assert (len(hydrogen(window.session.workspace)), conflicts(window.session.workspace)) == (1, [])
+
+
+def test_a_damaged_workspace_is_restored_from_the_backup_made_on_closing(qtbot, start):
+    first = start()
+    import_text(first.session.workspace, LAB_FILE)
+    first.close()
+    first.session.own_path.write_bytes(b"ruined" * 999)
+    window = start()
+    assert "damaged" in visible_text(window)
+    type_test(qtbot, window.show_page("oil_test").form, HEALTHY)
+    assert window.show_page("oil_test").result.banner.verdict == "normal"
+    click(window, "Restore a backup…")
+    click(dialog(qtbot, window), "Restore this one")
+    settle(qtbot, window)
+    assert (len(stored(window.session.workspace)), "damaged" in visible_text(window)) == (3, False)

@@ -1,0 +1,55 @@
+"""Filling and reading workspaces in tests."""
+
+import datetime
+
+from tests.samples import DATE, HEALTHY, sample
+from tractiondiag_core.formats.oil_table import ReadingOptions
+from tractiondiag_core.history.conflicts import find_conflicts
+from tractiondiag_core.history.intake import NewTest, OnDifference
+from tractiondiag_core.history.records import SavedTest
+from tractiondiag_core.workflows.fleet import fleet_statuses
+from tractiondiag_core.workflows.importing import Intake, file_intake, for_storing, open_for_import, store
+
+
+def day(offset):
+    return DATE + datetime.timedelta(offset)
+
+
+def save(workspace, change=None, offset=0, unit="A-1", choice=OnDifference.KEEP_STORED):
+    """Type and save a healthy test with some values changed."""
+    return store(workspace, Intake([NewTest(sample(HEALTHY | (change or {}), unit=unit, date=day(offset)))]), choice)
+
+
+def import_text(workspace, text, choice=OnDifference.KEEP_STORED, **options):
+    path = workspace.path.with_suffix(".csv")
+    path.write_text(text, encoding="utf-8")
+    file = for_storing(open_for_import(workspace, path, ReadingOptions(**options)))
+    assert file.table.problems == ()
+    return store(workspace, file_intake(file), choice)
+
+
+def stored(workspace, record_type=SavedTest):
+    with workspace.reading() as ledger:
+        return dict(ledger.all(record_type))
+
+
+def only_test(workspace):
+    (item,) = stored(workspace).items()
+    return item
+
+
+def hydrogen(workspace):
+    return sorted(test.sample.readings["h2"].value for test in stored(workspace).values())
+
+
+def conflicts(workspace):
+    with workspace.reading() as ledger:
+        return find_conflicts(ledger)
+
+
+def contents(workspace):
+    """Everything that two workspaces must share to count as the same."""
+    with workspace.reading() as ledger:
+        revisions = sorted(ledger.connection.execute("SELECT kind, key, id, state FROM revisions"))
+        changes = sorted(ledger.connection.execute("SELECT id, at FROM changes"))
+    return revisions, changes, fleet_statuses(workspace), conflicts(workspace)
