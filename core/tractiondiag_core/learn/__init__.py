@@ -1,0 +1,20 @@
+"""Estimators and metrics that know nothing of trains.
+
+Estimators load on first use, so that `arrays`, `metrics`, `relief` and `rules` need numpy alone.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from tractiondiag_core.learn.rakel import ReliefRakelClassifier
+
+__all__ = ["ReliefRakelClassifier"]
+
+_MODULES = {"ReliefRakelClassifier": "rakel"}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

@@ -1,0 +1,88 @@
+"""What the multi-label estimators share: the base learner, and scikit-learn's contract for input and output."""
+
+from abc import ABC, abstractmethod
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.ensemble import ExtraTreesClassifier
+from sklearn.utils import check_random_state, get_tags
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from tractiondiag_core.learn.matrices import Array, Flags, Floats
+from tractiondiag_core.learn.trees import LARGEST_INT, is_made_of_trees
+from tractiondiag_core.learn.voting import Opinion
+from tractiondiag_core.progress import Progress, unwatched
+
+DEFAULT_TREES = 20
+
+Seed = int | np.random.RandomState | None
+
+
+class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
+    """Turns a single-label `estimator`, by default 20 extra trees, into one for a matrix of samples by labels."""
+
+    def __init__(self, estimator: Any = None, random_state: Seed = None) -> None:
+        self.estimator = estimator
+        self.random_state = random_state
+
+    def fit(self, X: ArrayLike, y: ArrayLike, progress: Progress = unwatched) -> Self:
+        """`y` is samples by labels. It holds 0 and 1, or two other values of which the greater means present."""
+        samples, targets = validate_data(self, X, y, multi_output=True, **self._input_rules())
+        targets = targets.toarray() if hasattr(targets, "toarray") else targets
+        classes = _absent_and_present(targets)
+        self._learn(samples, targets == classes[1], check_random_state(self.random_state), progress)
+        self.classes_ = classes
+        return self
+
+    def predict(self, X: ArrayLike) -> Array:
+        found = self.opinion(X).found
+        return self.classes_[found.astype(int)]
+
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        """Samples by labels: how likely each label is present."""
+        return self.opinion(X).scores
+
+    def opinion(self, X: ArrayLike) -> Opinion:
+        """The labels found and their scores, for the price of one prediction."""
+        check_is_fitted(self, "classes_")
+        return self._judge(validate_data(self, X, reset=False, **self._input_rules()))
+
+    @abstractmethod
+    def _learn(self, X: Floats, labels: Flags, random: np.random.RandomState, progress: Progress) -> None: ...
+
+    @abstractmethod
+    def _judge(self, X: Floats) -> Opinion: ...
+
+    def _base_learner(self) -> Any:
+        return ExtraTreesClassifier(DEFAULT_TREES) if self.estimator is None else self.estimator
+
+    def _input_rules(self) -> dict[str, Any]:
+        # A pipeline does not tell whether it takes NaN, so a given base learner is left to refuse it by itself.
+        dtype = np.float32 if is_made_of_trees(self._base_learner()) else "numeric"
+        return {"dtype": dtype, "ensure_all_finite": "allow-nan"}
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = get_tags(self._base_learner()).input_tags.allow_nan
+        tags.target_tags.single_output, tags.target_tags.multi_output = False, True
+        tags.classifier_tags.multi_class, tags.classifier_tags.multi_label = False, True
+        return tags
+
+
+def draw_seeds(random: np.random.RandomState, count: int) -> list[int]:
+    """Drawn before any thread starts, so that results do not depend on the number of threads."""
+    return [int(seed) for seed in random.randint(LARGEST_INT, size=count)]
+
+
+def _absent_and_present(targets: Array) -> Array:
+    check_classification_targets(targets)
+    values = np.unique(targets)
+    is_indicator = set(values.tolist()) <= {0, 1}
+    if not is_indicator and len(values) != 2:
+        raise ValueError(f"Only binary classification is supported. y holds {len(values)} class(es), not 0 and 1.")
+    if targets.ndim != 2:
+        raise ValueError("y must be a matrix of samples by labels. Give a single label as one column.")
+    return np.array([0, 1], dtype=targets.dtype) if is_indicator else values

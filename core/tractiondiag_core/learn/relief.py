@@ -1,0 +1,50 @@
+"""How much each label says about each other label.
+
+Relief (Kira and Rendell, 1992) with labels as the features: Eq. 13 and 14 of "Improved RAkEL's Fault Diagnosis
+Method for High-Speed Train Traction Transformer".
+"""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from tractiondiag_core.learn.matrices import Flags, Floats, Integers, label_matrix, varying
+
+PATTERNS_AT_ONCE = 256  # bounds the memory of the distance matrix
+
+
+def relief_weights(Y: ArrayLike) -> Floats:
+    """Row j holds the other labels' weights for label j, from -1 to 1. The diagonal and constant labels are 0.
+
+    Every row of Y takes part and all tied nearest neighbours are averaged, so the order of rows has no effect.
+    """
+    labels = label_matrix(Y)
+    patterns, counts = np.unique(labels, axis=0, return_counts=True)
+    weights = np.zeros((labels.shape[1], labels.shape[1]))
+    for start in range(0, len(patterns), PATTERNS_AT_ONCE):
+        block = np.arange(start, min(start + PATTERNS_AT_ONCE, len(patterns)))
+        weights += _margins(patterns, counts, block)
+    np.fill_diagonal(weights, 0)
+    return weights / max(len(labels), 1)
+
+
+def _margins(patterns: Flags, counts: Integers, block: Integers) -> Floats:
+    """Difference from the nearest misses less difference from the nearest hits, summed over the block's rows."""
+    bits = patterns.astype(float)
+    # Counting label j itself adds 0 to every hit and 1 to every miss, so one distance matrix serves all labels.
+    distances = bits[block] @ (1 - bits).T + (1 - bits[block]) @ bits.T
+    others = counts - (block[:, None] == np.arange(len(patterns)))  # a row is not its own neighbour
+    margins = np.zeros((bits.shape[1], bits.shape[1]))
+    for label in np.flatnonzero(varying(patterns)):
+        agrees = patterns[block, label, None] == patterns[:, label]
+        misses = _difference_from_nearest(bits[block], bits, distances, others * ~agrees)
+        hits = _difference_from_nearest(bits[block], bits, distances, others * agrees)
+        margins[label] = counts[block] @ (misses - hits)
+    return margins
+
+
+def _difference_from_nearest(own: Floats, bits: Floats, distances: Floats, candidates: Integers) -> Floats:
+    """The share of each row's nearest candidates that differ from it in each label; 0 without candidates."""
+    least = np.where(candidates > 0, distances, np.inf).min(axis=1, keepdims=True)
+    nearest = candidates * (distances == least)
+    total = nearest.sum(axis=1, keepdims=True)
+    return np.asarray(np.abs(total * own - nearest @ bits) / np.maximum(total, 1))

@@ -1,0 +1,47 @@
+"""How the classifiers of the labelsets decide together: Eq. 16 to 18 of the paper that `rakel` cites."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from tractiondiag_core.learn.matrices import Flags, Floats, Integers
+
+
+class Opinion(NamedTuple):
+    """What one classifier says of its own labels, samples by labels."""
+
+    found: Flags
+    scores: Floats
+
+    @classmethod
+    def of(cls, patterns: Flags, chosen: Integers, probabilities: Floats) -> "Opinion":
+        """From classes, each of which stands for a pattern of labels."""
+        # Not a matrix product, whose rounding depends on the number of samples.
+        return cls(patterns[chosen], (probabilities[:, :, None] * patterns).sum(axis=1))
+
+
+class Ballot(NamedTuple):
+    votes: Integers
+    """Samples by labels: the classifiers that found the label."""
+    voters: Integers
+    """Per label: the classifiers that were asked."""
+    scores: Floats
+    """Samples by labels: their mean probability."""
+
+    @property
+    def found(self) -> Flags:
+        return 2 * self.votes > self.voters
+
+
+def tally(labelsets: Integers, opinions: Iterable[Opinion], prevalence: Floats, n_samples: int) -> Ballot:
+    """Count one opinion per labelset. A label in no set has one voter: its prevalence in training."""
+    voters = np.bincount(labelsets.ravel(), minlength=len(prevalence))
+    scores = np.tile(np.where(voters == 0, prevalence, 0), (n_samples, 1))
+    votes = (scores > 0.5).astype(int)
+    for labelset, opinion in zip(labelsets, opinions, strict=True):
+        votes[:, labelset] += opinion.found
+        scores[:, labelset] += opinion.scores
+    voters = np.maximum(voters, 1)
+    # Probabilities add up to 1 only within rounding.
+    return Ballot(votes, voters, np.where(prevalence == 1, 1, np.minimum(scores / voters, 1)))
