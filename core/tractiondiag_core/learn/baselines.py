@@ -1,11 +1,14 @@
 """The methods that the paper compares RAkEL with. Each takes a base learner, by default the same as RAkEL's."""
 
 from abc import abstractmethod
+from contextlib import AbstractContextManager
 from itertools import combinations
 from typing import Any
 
 import numpy as np
+from sklearn import config_context
 from sklearn.multioutput import ClassifierChain, MultiOutputClassifier
+from sklearn.utils import get_tags
 
 from tractiondiag_core.learn.matrices import Flags, Floats, varying
 from tractiondiag_core.learn.multilabel import MultiLabelClassifier, draw_seeds
@@ -29,15 +32,21 @@ class _OneClassifierPerLabel(MultiLabelClassifier):
         self.varying_, self.first_row_ = varying(labels), labels[0]
         self.method_ = self._method(seeded(self._base_learner(), *draw_seeds(random, 1)))
         if self.varying_.any():
-            self.method_.fit(X, labels[:, self.varying_].astype(int))
+            with self._letting_nan_through():
+                self.method_.fit(X, labels[:, self.varying_].astype(int))
         progress(1)
 
     def _judge(self, X: Floats) -> Opinion:
         scores = np.tile(self.first_row_.astype(float), (len(X), 1))
         if self.varying_.any():
             has_probabilities = hasattr(self.method_, "predict_proba")
-            scores[:, self.varying_] = self._probabilities(X) if has_probabilities else self.method_.predict(X)
+            with self._letting_nan_through():
+                scores[:, self.varying_] = self._probabilities(X) if has_probabilities else self.method_.predict(X)
         return Opinion(scores > 0.5, scores)
+
+    def _letting_nan_through(self) -> AbstractContextManager[None]:
+        """scikit-learn's chain refuses NaN even where its base learner takes it."""
+        return config_context(assume_finite=get_tags(self).input_tags.allow_nan)  # type: ignore[no-any-return]
 
 
 class BinaryRelevance(_OneClassifierPerLabel):
