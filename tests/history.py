@@ -5,7 +5,8 @@ import datetime
 from tests.samples import DATE, HEALTHY, sample
 from tractiondiag_core.formats.oil_table import ReadingOptions
 from tractiondiag_core.history.conflicts import find_conflicts
-from tractiondiag_core.history.intake import NewTest, OnDifference
+from tractiondiag_core.history.intake import OnDifference
+from tractiondiag_core.history.intake_plan import NewTest
 from tractiondiag_core.history.records import SavedTest
 from tractiondiag_core.workflows.fleet import fleet_statuses
 from tractiondiag_core.workflows.importing import Intake, file_intake, for_storing, open_for_import, store

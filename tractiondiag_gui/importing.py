@@ -6,7 +6,8 @@ from pathlib import Path
 
 from tractiondiag_core.formats.oil_table import ReadingOptions
 from tractiondiag_core.formats.sheets import SUFFIXES
-from tractiondiag_core.history.intake import OnDifference, Plan
+from tractiondiag_core.history.intake import OnDifference
+from tractiondiag_core.history.intake_plan import Plan
 from tractiondiag_core.i18n import _, sentences
 from tractiondiag_core.progress import Progress
 from tractiondiag_core.workflows.importing import (
@@ -43,7 +44,7 @@ def import_path(page: Page, path: Path) -> None:
 
 
 def import_file(page: Page, file: OilFile) -> None:
-    dialog = ReadingDialog(page, file, is_for_import=True)
+    dialog = ReadingDialog(page, file, "import")
     dialog.settled.connect(lambda settled: save_tests(page, lambda: file_intake(settled)))
     dialog.open()
 

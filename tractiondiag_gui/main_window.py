@@ -29,6 +29,7 @@ PAGES = {
     "overview": PageEntry(N_("Overview"), "view-dashboard-outline", "OverviewPage"),
     "oil_test": PageEntry(N_("Oil test"), "test-tube", "OilTestPage"),
     "fleet": PageEntry(N_("Fleet"), "train", "FleetPage"),
+    "models": PageEntry(N_("Models"), "school-outline", "ModelsPage"),
     "settings": PageEntry(N_("Settings"), "cog-outline", "SettingsPage"),
 }
 

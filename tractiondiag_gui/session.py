@@ -7,7 +7,7 @@ from PySide6.QtCore import QLocale, QObject, QTimer, Signal
 from tractiondiag_core.errors import UserError
 from tractiondiag_core.history.backups import SUFFIX
 from tractiondiag_core.history.database import UnusableWorkspace
-from tractiondiag_core.history.limit_sets import active_limit_set
+from tractiondiag_core.history.limit_lookup import active_limit_set
 from tractiondiag_core.history.workspace import Workspace
 from tractiondiag_core.i18n import Language, set_language
 from tractiondiag_core.oil.limits import built_in_limits
@@ -48,6 +48,10 @@ class Session(QObject):
         if isinstance(self._workspace, UserError):
             raise self._workspace
         return self._workspace
+
+    @property
+    def usable_workspace(self) -> Workspace | None:
+        return None if self.trouble else self.workspace
 
     @property
     def trouble(self) -> UserError | None:

@@ -13,7 +13,7 @@ from tractiondiag_gui.session import Session
 from tractiondiag_gui.tasks import TaskRunner
 from tractiondiag_gui.widgets.controls import Item, button, column, framed, label, row, set_tone
 
-_FIRST_CHECK_MS, _LATER_CHECKS_MS = 1500, 10 * 60_000
+_FIRST_CHECK_MS, _LATER_CHECKS_MS = 1500, 2 * 60_000
 
 _log = logging.getLogger(__name__)
 
@@ -72,6 +72,7 @@ class WorkspaceGuard(QWidget):
         return path.stat().st_mtime_ns if path.exists() else 0
 
     def _note_as_seen(self) -> None:
+        self._timer.start(_FIRST_CHECK_MS)
         self._seen = self._modified()
 
     def _catch_up(self, state: Qt.ApplicationState) -> None:

@@ -6,7 +6,7 @@ import tempfile
 from importlib import import_module
 from pathlib import Path
 
-NAMES = ("oil", "history")
+NAMES = ("oil", "history", "models", "rakel")
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 for name in sys.argv[1:] or NAMES:

@@ -202,3 +202,8 @@ def test_more_of_a_bad_thing_never_lifts_an_alarm(values, fluid, key, one, other
 def test_a_batch_gives_what_single_samples_give():
     samples, limits = [sample(values) for values in (HEALTHY, ARCING, {"h2": 3})] * 200, built_in_limits()
     assert diagnose_all(samples, limits) == [diagnose(each, limits) for each in samples[:3]] * 200
+
+
+def test_oil_far_past_a_provisional_limit_is_retested_soon():
+    days = [diagnosed(HEALTHY | {"bv_kv": kv}, fluid=Fluid.SILICONE).retest_days for kv in (38, 5)]
+    assert days == [90, 7]

@@ -8,8 +8,10 @@ from tests.pdfs import page_texts
 from tests.samples import ARCING, GOOD_OIL, HEALTHY, LAB_FILE, QUIET_GASES, sample
 from tractiondiag_core.errors import BadValue, FileError, UserError
 from tractiondiag_core.findings import Verdict
+from tractiondiag_core.formats.oil_table import ReadingOptions
 from tractiondiag_core.history import edits
-from tractiondiag_core.history.intake import NewTest, OnDifference
+from tractiondiag_core.history.intake import OnDifference
+from tractiondiag_core.history.intake_plan import NewTest
 from tractiondiag_core.history.limit_sets import import_limit_set, save_limit_set
 from tractiondiag_core.history.neighbours import load_unit_in_fleet
 from tractiondiag_core.history.records import Component, Event, EventKind, Place, Review, SavedTest
@@ -23,10 +25,11 @@ from tractiondiag_core.oil.limits import Limit, LimitSet, built_in_limits
 from tractiondiag_core.progress import Cancelled
 from tractiondiag_core.reports.content import Letterhead
 from tractiondiag_core.reports.fleet_reports import saved_test_report
-from tractiondiag_core.reports.record_text import change_text
+from tractiondiag_core.reports.record_text import change_text, match_text
 from tractiondiag_core.workflows import fleet
 from tractiondiag_core.workflows.example import open_example_workspace
-from tractiondiag_core.workflows.importing import Intake, store
+from tractiondiag_core.workflows.importing import Intake, open_for_import, store
+from tractiondiag_core.workflows.oil_file import diagnose_file
 
 HEAD = "unit,date,fluid,h2\n"
 
@@ -65,8 +68,10 @@ def test_a_file_does_not_bring_back_what_was_corrected_or_deleted(workspace):
     corrected, deleted = stored(workspace)
     edits.correct_test(workspace, corrected, sample({"h2": 77}))
     edits.delete_record(workspace, SavedTest, deleted)
-    assert import_text(workspace, rows(10, 20)).already_there == 2
+    assert len(import_text(workspace, rows(10, 20)).kept_as_stored) == 2
     assert hydrogen(workspace) == [77]
+    import_text(workspace, rows(10, 20), OnDifference.REPLACE)
+    assert hydrogen(workspace) == [10, 20]
 
 
 def test_an_import_can_be_undone_redone_and_made_again(workspace):
@@ -267,3 +272,64 @@ def test_the_example_fleet_is_seeded_marked_and_kept_apart(workspace, tmp_path):
     fleet.export_tests(example, tmp_path / "all.csv")
     with pytest.raises(UserError, match="kept apart"):
         import_text(workspace, (tmp_path / "all.csv").read_text(encoding="utf-8"))
+
+
+def test_replacing_keeps_what_the_row_lacks_and_drops_an_override(workspace):
+    save(workspace, {"h2": 160})
+    edits.review_test(
+        workspace, only_test(workspace)[0], Review(("Leak",), override=Verdict.NORMAL, override_reason="x")
+    )
+    import_text(workspace, "unit,date,fluid,c2h2\nA-1,2026-06-01,mineral,40\n", OnDifference.REPLACE)
+    assert (hydrogen(workspace), status(workspace).verdict, only_test(workspace)[1].review) == (
+        [160],
+        "act",
+        Review(("Leak",)),
+    )
+
+
+@pytest.mark.parametrize(("old", "new", "shown"), [("mineral", "silicone", "Silicone"), ("C3", "C6", "C3 → C6")])
+def test_another_fluid_or_finding_is_a_difference(workspace, old, new, shown):
+    text = "unit,date,fluid,h2,repair_level\nA-1,2026-06-01,mineral,10,C3\n"
+    import_text(workspace, text)
+    (match,) = import_text(workspace, text.replace(old, new)).kept_as_stored
+    assert shown in match_text(match)
+
+
+def test_a_mistyped_year_clears_nothing(workspace):
+    save(workspace, ARCING)
+    save(workspace, offset=36 * 365)
+    assert (status(workspace).verdict, status(workspace).has_future_test) == (Verdict.ACT, True)
+
+
+def test_an_earlier_test_that_arrives_late_still_gives_the_rate(workspace):
+    save(workspace, {"c2h6": 60}, offset=30)
+    save(workspace)
+    assert (status(workspace).verdict, status(workspace).is_outdated) == (Verdict.WATCH, True)
+    assert stored(workspace)[status(workspace).test_key].verdict is Verdict.NORMAL
+    edits.rediagnose(workspace, status(workspace).test_key)
+    assert (status(workspace).verdict, status(workspace).is_outdated) == (Verdict.WATCH, False)
+
+
+def test_an_opened_file_meets_the_stored_history(workspace, tmp_path):
+    save(workspace)
+    (tmp_path / "lab.csv").write_text("unit,date,h2,c2h2,total_hydrocarbons\nA-1,2026-07-01,10,0,70\n")
+    file = open_for_import(workspace, tmp_path / "lab.csv", ReadingOptions())
+    assert diagnose_file(file, built_in_limits(), workspace=workspace).diagnoses[0].verdict is Verdict.WATCH
+
+
+def test_a_grown_ledger_moves_a_unit(workspace):
+    text = "unit,date,fluid,h2,trainset\nA-1,2026-06-01,mineral,10,3501\n"
+    import_text(workspace, text)
+    import_text(workspace, text + "A-1,2026-07-01,mineral,10,3777\n")
+    assert (status(workspace).component.place.trainset, len(stored(workspace, Event))) == ("3777", 1)
+
+
+def test_units_of_one_name_on_two_trainsets_are_two(workspace):
+    text = "车组号,设备名称,取样日期,H2\n3501,1号主变,2026-01-05,5\n3502,1号主变,2026-02-05,45\n"
+    import_text(workspace, text, fluid=Fluid.MINERAL)
+    assert [test.serial for test in stored(workspace).values()] == ["3501 1号主变", "3502 1号主变"]
+
+
+def test_a_list_of_single_results_is_not_taken_for_one_sample(workspace):
+    with pytest.raises(AssertionError, match="pivoted"):
+        import_text(workspace, "设备编号,取样日期,项目,结果\nA1,2026-01-05,氢气,5\nA2,2026-03-05,总烃,5\n")

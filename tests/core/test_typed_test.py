@@ -36,3 +36,9 @@ def test_pasted_headers_decide_field_and_unit():
 def test_more_than_one_test_is_not_pasted(text):
     with pytest.raises(BadValue, match="one test"):
         paste_cells(Entry(), "bv_kv", text)
+
+
+def test_a_pasted_sample_takes_nothing_from_the_one_before():
+    before = Entry("G", fluid=Fluid.SILICONE, texts={"bv_kv": "55", "co": "300"})
+    entry = paste_cells(before, "bv_kv", "unit\tbv_kv\th2\nG2\t\t12\n")
+    assert (entry.texts, entry.fluid) == ({"h2": "12"}, None)

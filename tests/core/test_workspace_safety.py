@@ -158,6 +158,7 @@ def test_an_unusable_workspace_is_left_untouched_and_can_be_restored(workspace, 
 
 
 def test_starting_empty_keeps_the_damaged_file(workspace):
+    save(workspace)
     workspace.back_up_if_due()
     workspace.path.write_text("ruined")
     assert stored(start_afresh(workspace.path)) == {}
@@ -181,6 +182,7 @@ def test_a_damaged_backup_replaces_nothing(workspace, tmp_path):
 
 
 def test_backups_roll_but_reach_back_a_year(workspace):
+    save(workspace)
     folder = backups.backup_folder(workspace.path)
     folder.mkdir()
     for age in range(1, 500):

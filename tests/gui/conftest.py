@@ -4,6 +4,7 @@ import threading
 import pytest
 from PySide6.QtCore import QEvent
 
+from tests.gui.user import click, settle
 from tractiondiag_core.i18n import Language
 from tractiondiag_gui.app import start_window
 from tractiondiag_gui.dialogs import files
@@ -43,3 +44,23 @@ def window(start):
 def choose_file(monkeypatch):
     """Answers the next file dialogs with a path."""
     return lambda path: monkeypatch.setattr(files, "_answer", lambda *_arguments: path)
+
+
+@pytest.fixture
+def show(qtbot, window):
+    def show(name):
+        window.session.refresh()
+        page = window.show_page(name)
+        settle(qtbot, window)
+        return page
+
+    return show
+
+
+@pytest.fixture
+def press(qtbot, window):
+    def press(parent, caption):
+        click(parent, caption)
+        settle(qtbot, window)
+
+    return press

@@ -1,6 +1,5 @@
 import datetime
 
-import pytest
 from PySide6.QtCore import Qt
 
 from tests.gui.user import choose, click, dialog, settle, type_test, visible_text
@@ -9,26 +8,6 @@ from tests.samples import HEALTHY, LAB_FILE
 from tractiondiag_core.history.records import Component, Review
 from tractiondiag_core.history.workspace import Workspace
 from tractiondiag_gui.pages.fleet.unit_view import TESTS
-
-
-@pytest.fixture
-def show(qtbot, window):
-    def show(name):
-        window.session.refresh()
-        page = window.show_page(name)
-        settle(qtbot, window)
-        return page
-
-    return show
-
-
-@pytest.fixture
-def press(qtbot, window):
-    def press(parent, caption):
-        click(parent, caption)
-        settle(qtbot, window)
-
-    return press
 
 
 def serials(overview):

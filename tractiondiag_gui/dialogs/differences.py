@@ -5,9 +5,10 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from tractiondiag_core.history.intake import Difference, OnDifference
+from tractiondiag_core.history.intake import OnDifference
+from tractiondiag_core.history.intake_plan import Match
 from tractiondiag_core.i18n import _, ngettext, sentences
-from tractiondiag_core.reports.record_text import difference_text, sample_facts
+from tractiondiag_core.reports.record_text import match_text
 from tractiondiag_gui.dialogs.base import Dialog
 from tractiondiag_gui.widgets.controls import button, card, column, heading, label, row
 from tractiondiag_gui.widgets.item_table import ItemColumn, ItemTable
@@ -16,15 +17,15 @@ from tractiondiag_gui.widgets.item_table import ItemColumn, ItemTable
 class DifferencesDialog(Dialog):
     chosen = Signal(str)
 
-    def __init__(self, parent: QWidget, differences: list[Difference], has_others: bool) -> None:
+    def __init__(self, parent: QWidget, differences: list[Match], has_others: bool) -> None:
         super().__init__(parent, _("Different from what is stored"), 860, 420)
-        columns: list[ItemColumn[Difference]] = [
+        columns: list[ItemColumn[Match]] = [
             ItemColumn("#", lambda each: str(each.new.row or ""), 60, lambda each: each.new.row),
             ItemColumn(_("Serial number"), lambda each: each.stored.serial, 130),
             ItemColumn(_("Date"), lambda each: str(each.stored.date), 104),
             ItemColumn(
                 _("Stored → new"),
-                lambda each: difference_text(sample_facts(each.stored.sample), sample_facts(each.new.sample)),
+                match_text,
             ),
         ]
         self.table = ItemTable(columns, two_lines=True)

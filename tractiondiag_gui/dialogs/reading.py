@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit, QWidget
 
-from tractiondiag_core.i18n import _, ngettext, sentences
+from tractiondiag_core.i18n import N_, _, ngettext, sentences
 from tractiondiag_core.oil.fluids import Fluid
 from tractiondiag_core.workflows.importing import for_storing
 from tractiondiag_core.workflows.oil_file import OilFile
@@ -15,17 +15,22 @@ from tractiondiag_gui.dialogs.base import Dialog
 from tractiondiag_gui.widgets.column_table import ColumnTable
 from tractiondiag_gui.widgets.controls import Choice, button, card, column, field, framed, label, muted, row, set_tone
 
+Purpose = Literal["diagnose", "import", "train"]
+
+_CAPTIONS = {"diagnose": N_("Diagnose"), "import": N_("Import"), "train": N_("Train")}
 _MOST_PROBLEMS_SHOWN = 500
 
 
 class ReadingDialog(Dialog):
     settled = Signal(OilFile)
 
-    def __init__(self, parent: QWidget, file: OilFile, is_for_import: bool = False) -> None:
+    def __init__(self, parent: QWidget, file: OilFile, purpose: Purpose = "diagnose") -> None:
         super().__init__(parent, _("Check how the file is read"), 980, 640)
-        self._vet: Callable[[OilFile], OilFile] = for_storing if is_for_import else lambda file: file
+        self._vet: Callable[[OilFile], OilFile] = for_storing if purpose == "import" else lambda file: file
         self.file = file
         self._options = file.options
+        self._wants_findings = purpose != "diagnose"
+        self._ticks = button(_("Read the yes-or-no columns as fault phenomena"), self._read_ticks, kind="link")
         self.choices = self._make_choices()
         self._questions = {name: framed(field(title, choice)) for name, (title, choice) in self.choices.items()}
         self.serial = QLineEdit(file.options.serial, maxLength=80)
@@ -43,7 +48,7 @@ class ReadingDialog(Dialog):
         self.leave_out = QCheckBox()
         self.leave_out.toggled.connect(self._enable_accept)
         self._summary = muted(size=13, wrap=True)
-        self.accept_button = button(_("Import") if is_for_import else _("Diagnose"), self._settle, kind="primary")
+        self.accept_button = button(_(_CAPTIONS[purpose]), self._settle, kind="primary")
         self.accept_button.setDefault(True)
         self.setLayout(
             column(
@@ -52,7 +57,7 @@ class ReadingDialog(Dialog):
                 (card(self.columns, margins=6), 1),
                 self.problems,
                 self.activity,
-                row(self.leave_out, None, button(_("Cancel"), self.reject), self.accept_button),
+                row(self.leave_out, self._ticks, None, button(_("Cancel"), self.reject), self.accept_button),
                 spacing=10,
                 margins=16,
             )
@@ -67,11 +72,22 @@ class ReadingDialog(Dialog):
             "dates": (_("Dates"), {"dmy": _("Day first (31/12/2026)"), "mdy": _("Month first (12/31/2026)")}),
             "decimal": (_("Decimal mark"), {".": _("Point (1.5)"), ",": _("Comma (1,5)")}),
             "dash": (_("A dash means"), {"not_tested": _("Not tested"), "not_detected": _("Not detected")}),
+            "blank": (
+                _("An empty finding means"),
+                {"no_fault": _("No fault found"), "not_reviewed": _("Not reviewed")},
+            ),
         }
         return {
             name: (title, Choice(labels, placeholder=_("Choose…")).on_chosen(self._setter(name)))
             for name, (title, labels) in questions.items()
         }
+
+    def _read_ticks(self) -> None:
+        self._change(columns={**self._options.columns, **self.file.ticked_columns})
+
+    @property
+    def _must_ask_blank(self) -> bool:
+        return self._wants_findings and self.file.is_blank_unclear
 
     def _setter(self, name: str) -> Any:
         return lambda value: self._change(**{name: value})
@@ -93,6 +109,11 @@ class ReadingDialog(Dialog):
             lines.append(_("… and {count} more.").format(count=unshown))
         if file.samples_without_fluid:
             lines.insert(0, _("Choose the fluid, from the transformer's nameplate."))
+        if self._must_ask_blank:
+            lines.insert(
+                0, _("Some tests have no fault phenomena. Say whether they were found sound, or not reviewed.")
+            )
+        self._ticks.setVisible(self._wants_findings and not file.has_findings and bool(file.ticked_columns))
         self.problems.setPlainText("\n".join(lines))
         self.problems.setVisible(bool(lines))
         bad_rows = file.bad_row_count
@@ -108,6 +129,7 @@ class ReadingDialog(Dialog):
         """Ask only what this file leaves open, and keep what was answered in view."""
         open_points: set[str | None] = {problem.remedy for problem in file.table.problems}
         open_points |= {"fluid"} if file.samples_without_fluid else set()
+        open_points |= {"blank"} if self._must_ask_blank else set()
         open_points |= {"sheet"} if len(file.table.sheet_names) > 1 else set()
         for name, (_title, choice) in self.choices.items():
             value = file.table.date_order if name == "dates" and not file.options.dates else getattr(file.options, name)
@@ -117,7 +139,7 @@ class ReadingDialog(Dialog):
 
     def _enable_accept(self) -> None:
         file = self.file
-        is_allowed = not file.bad_row_count or self.leave_out.isChecked()
+        is_allowed = (not file.bad_row_count or self.leave_out.isChecked()) and not self._must_ask_blank
         self.accept_button.setEnabled(is_allowed and not file.has_open_questions and not self.activity.runner.is_busy)
 
     def _settle(self) -> None:

@@ -15,15 +15,16 @@ from tractiondiag_core.i18n import _, ngettext
 from tractiondiag_core.reports.content import Text, verdict_cell
 from tractiondiag_core.reports.fleet_reports import due_cell, status_finding
 from tractiondiag_core.workflows.fleet import fleet_export, fleet_statuses, named
+from tractiondiag_core.workflows.models import with_outlook
 from tractiondiag_gui import theme
 from tractiondiag_gui.dialogs.conflicts import ConflictsDialog
 from tractiondiag_gui.importing import ask_and_import, import_path
 from tractiondiag_gui.page import Page
 from tractiondiag_gui.session import Session
 from tractiondiag_gui.widgets.chart_view import verdict_icon
-from tractiondiag_gui.widgets.controls import button, card, column, framed, label, muted, row, search_box
+from tractiondiag_gui.widgets.controls import button, card, column, framed, row, search_box
 from tractiondiag_gui.widgets.item_table import ItemColumn, ItemTable
-from tractiondiag_gui.widgets.tiles import ChoiceTile, CountTile
+from tractiondiag_gui.widgets.tiles import ChoiceTile, CountTile, welcome
 
 
 class Filter(NamedTuple):
@@ -63,7 +64,7 @@ class OverviewPage(Page):
 
     def reload(self) -> None:
         today = self._today = datetime.date.today()
-        self.load(lambda workspace: worst_first(fleet_statuses(workspace), today), self._show)
+        self.load(lambda workspace: worst_first(fleet_statuses(workspace), today), self._take)
 
     def receive(self, subject: object) -> None:
         assert isinstance(subject, Path)
@@ -110,13 +111,17 @@ class OverviewPage(Page):
                 self.explore_example,
             ),
         )
-        words = (
-            label(_("No records yet"), 19, strong=True),
-            muted(_("There is nothing to set up. Start with any of these."), 14),
-        )
-        return framed(
-            column(None, *words, row(*self.choices, spacing=14, margins=(0, 12)), None, None, margins=(60, 0))
-        )
+        return welcome(_("No records yet"), _("There is nothing to set up. Start with any of these."), self.choices)
+
+    def _take(self, statuses: list[Status]) -> None:
+        """The list comes first, and what takes longer to find out follows it."""
+        self._show(statuses)
+        self.load(_conflicts_in, self._show_conflicts)
+        self.load(lambda workspace: with_outlook(workspace, statuses), self._take_outlook)
+
+    def _take_outlook(self, statuses: list[Status] | None) -> None:
+        if statuses:
+            self._show(worst_first(statuses, self._today))
 
     def _show(self, statuses: list[Status]) -> None:
         self._statuses = statuses
@@ -126,7 +131,6 @@ class OverviewPage(Page):
         self.search.setVisible(bool(statuses))
         self._report_button.setVisible(bool(statuses))
         self._fill()
-        self.load(_conflicts_in, self._show_conflicts)
 
     def _fill(self) -> None:
         wanted = [admits for tile, admits in self.filters if tile.isChecked()]

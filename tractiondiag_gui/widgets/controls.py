@@ -191,6 +191,13 @@ def card(*items: Item, spacing: int = 8, margins: int | tuple[int, int] = (16, 1
     return framed(column(*items, spacing=spacing, margins=margins), "card")
 
 
+def inset(*items: Item) -> QFrame:
+    """A tab's content, clear of the line above it."""
+    box = column(*items, spacing=10)
+    box.setContentsMargins(0, 10, 0, 0)
+    return framed(box)
+
+
 def scrolling(content: QWidget) -> QScrollArea:
     area = QScrollArea(widgetResizable=True)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

@@ -61,7 +61,7 @@ def _parts(block: Block) -> list[tuple[Part, Sequence[Cell]]]:
 
 
 def _banner_widget(banner: Banner) -> QWidget:
-    word = label(banner.verdict.label, 23, theme.palette().of(banner.verdict), strong=True)
+    word = label(banner.title, 23, theme.palette().of(banner.verdict), strong=True)
     text = column(
         row(word, None, label(banner.due, 14, strong=True)),
         _selectable(label(banner.finding, 15, wrap=True)),

@@ -1,13 +1,13 @@
 """Large buttons: a count that filters a list, and a choice that starts a job."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QLabel, QPushButton, QSizePolicy
+from PySide6.QtWidgets import QLabel, QPushButton, QSizePolicy, QWidget
 
 from tractiondiag_gui import theme
-from tractiondiag_gui.widgets.controls import column, label, muted, row
+from tractiondiag_gui.widgets.controls import column, framed, label, muted, row
 
 
 class _Tile(QPushButton):
@@ -35,6 +35,12 @@ class CountTile(_Tile):
         self.setLayout(
             column(self.count, row(_picture(icon, 15), muted(name, 13), None, spacing=6), spacing=0, margins=(14, 8))
         )
+
+
+def welcome(title: str, explanation: str, choices: Sequence[QWidget]) -> QWidget:
+    """What an empty page shows."""
+    words = (label(title, 19, strong=True), muted(explanation, 14, wrap=True))
+    return framed(column(None, *words, row(*choices, spacing=14, margins=(0, 12)), None, None, margins=(60, 0)))
 
 
 class ChoiceTile(_Tile):

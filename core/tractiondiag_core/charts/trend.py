@@ -31,7 +31,8 @@ class Marker(NamedTuple):
 
 @dataclass(frozen=True)
 class Trend:
-    readings: tuple[TrendPoint, ...]  # oldest first, and at least one
+    readings: tuple[TrendPoint, ...]  # oldest first
+    span: tuple[datetime.date, datetime.date]  # shared by the charts that stand together
     watch: float | None = None
     act: float | None = None
     is_minimum: bool = False
@@ -58,8 +59,7 @@ class Trend:
         yield from self._own_line(x, y, palette)
 
     def _time_scale(self, width: float) -> Scale:
-        first, last = self.readings[0].date.toordinal(), (self.forecast or self.readings[-1]).date.toordinal()
-        last = max([last, *(marker.date.toordinal() for marker in self.markers)])
+        first, last = self.span[0].toordinal(), self.span[1].toordinal()
         margin = max((last - first) * 0.03, 3)
         return Scale(first - margin, last + margin, _LEFT, width - _RIGHT)
 

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from tractiondiag_core import __version__
-from tractiondiag_core.cli import history, oil
+from tractiondiag_core.cli import history, oil, training
 from tractiondiag_core.errors import UserError
 
 BAD_INPUT = 2
@@ -17,6 +17,7 @@ app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=N
 app.command("oil")(oil.oil)
 app.command("import")(history.import_tests)
 app.command("export")(history.export)
+app.command("train-oil")(training.train_oil)
 
 
 def _print_version(wanted: bool) -> None:

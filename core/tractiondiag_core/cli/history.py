@@ -1,5 +1,6 @@
 """The `import` and `export` commands."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -8,15 +9,14 @@ import typer
 from tractiondiag_core.cli import output, reading
 from tractiondiag_core.errors import FileError
 from tractiondiag_core.history.intake import OnDifference
-from tractiondiag_core.history.limit_sets import limit_sets
+from tractiondiag_core.history.limit_lookup import limit_sets
 from tractiondiag_core.history.workspace import Workspace
 from tractiondiag_core.i18n import Language, _, set_language
-from tractiondiag_core.reports.record_text import difference_text, record_title, sample_facts
+from tractiondiag_core.reports.record_text import match_text, record_title
 from tractiondiag_core.workflows.fleet import export_tests
 from tractiondiag_core.workflows.importing import IntakeResult, file_intake, for_storing, open_for_import, store
 
 WorkspacePath = Annotated[Path, typer.Option("--workspace", metavar="PATH", help="The workspace file.")]
-SkipBadRows = Annotated[bool, typer.Option("--skip-bad-rows", help="Import the good rows even if some are bad.")]
 Different = Annotated[
     OnDifference,
     typer.Option("--different", help="For a row that differs from a stored test: keep that, add the row, or replace."),
@@ -35,7 +35,8 @@ def import_tests(
     dash: reading.Dash = None,
     sheet: reading.SheetName = None,
     serial: reading.Serial = "",
-    skip_bad_rows: SkipBadRows = False,
+    blank: reading.Blank = None,
+    skip_bad_rows: reading.SkipBadRows = False,
     different: Different = OnDifference.KEEP_STORED,
     as_json: output.AsJson = False,
     language: output.LanguageChoice = Language.ENGLISH,
@@ -44,7 +45,7 @@ def import_tests(
     set_language(language)
     workspace = Workspace(workspace_path) if workspace_path.exists() else None  # a refused file creates none
     options = reading.reading_options(fluid, units, columns, dates, decimal, dash, sheet, serial)
-    file = for_storing(open_for_import(workspace, path, options))
+    file = for_storing(open_for_import(workspace, path, replace(options, blank=blank)))
     reading.refuse_problems(file, skip_bad_rows)
     reading.print_reading_notes(file)
     if file.samples_without_fluid:
@@ -61,10 +62,10 @@ def import_tests(
 
 
 def _print_result(result: IntakeResult, skipped: int, left_out: int, number_title: str) -> None:
-    for new, _key, stored in result.kept_as_stored:
-        change = difference_text(sample_facts(stored.sample), sample_facts(new.sample))
+    for match in result.kept_as_stored:
         message = _("{place} differs from what is stored, which is kept. {test}: {change}")
-        output.print_note(message.format(place=f"{number_title} {new.row}", test=record_title(stored), change=change))
+        place, test = f"{number_title} {match.new.row}", record_title(match.stored)
+        output.print_note(message.format(place=place, test=test, change=match_text(match)))
     rare = {
         "different": len(result.kept_as_stored),
         "replaced": result.replaced,

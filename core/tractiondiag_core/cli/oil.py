@@ -1,20 +1,30 @@
 """The `oil` command."""
 
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
 from tractiondiag_core.cli import output, reading
+from tractiondiag_core.formats.oil_models import read_depot_model
 from tractiondiag_core.i18n import Language, _, sentences, set_language
 from tractiondiag_core.oil import wording
 from tractiondiag_core.oil.diagnosis import OilDiagnosis
 from tractiondiag_core.oil.limits import DEFAULT
 from tractiondiag_core.reports.oil_data import json_object
 from tractiondiag_core.reports.oil_file_report import verdict_counts
+from tractiondiag_core.reports.oil_opinion import declined_text
 from tractiondiag_core.workflows.exports import file_export
 from tractiondiag_core.workflows.oil_file import diagnose_file, open_oil_file
+
+ModelPath = Annotated[Path | None, typer.Option("--model", metavar="FILE", help="A model from train-oil.")]
 
 
 def oil(
     path: reading.TablePath,
     fluid: reading.FluidChoice = None,
     limits: reading.Limits = None,
+    model_path: ModelPath = None,
     units: reading.Units = None,
     columns: reading.Columns = None,
     dates: reading.Dates = None,
@@ -31,10 +41,11 @@ def oil(
     """Diagnose each oil test in a laboratory's file."""
     set_language(language)
     limit_set = reading.chosen_limits(limits or DEFAULT, {})
+    model = read_depot_model(model_path) if model_path else None
     file = open_oil_file(path, reading.reading_options(fluid, units, columns, dates, decimal, dash, sheet, serial))
     reading.refuse_problems(file)
     reading.print_reading_notes(file)
-    diagnosed = diagnose_file(file, limit_set)
+    diagnosed = diagnose_file(file, limit_set, model=model)
     output.write_reports(file_export(diagnosed), pdf, csv, depot)
     if as_json:
         output.print_json([json_object(diagnosis) for diagnosis in diagnosed.diagnoses])
@@ -48,5 +59,6 @@ def oil(
 
 def _line(row: int, diagnosis: OilDiagnosis) -> tuple[str, ...]:
     sample = diagnosis.sample
-    advice = sentences([wording.finding(diagnosis), wording.advice(diagnosis)])
+    declined = declined_text(diagnosis.opinion) if diagnosis.opinion else ""
+    advice = sentences([wording.finding(diagnosis), wording.advice(diagnosis), declined])
     return str(row), sample.unit or "–", str(sample.date or "–"), diagnosis.verdict.label, advice

@@ -9,8 +9,9 @@ from typing import Annotated
 import msgspec
 import typer
 
-from tractiondiag_core.i18n import Language
-from tractiondiag_core.reports.content import Letterhead
+from tractiondiag_core.i18n import Language, _
+from tractiondiag_core.reports.content import Letterhead, Report, Table, Text
+from tractiondiag_core.reports.plain_text import table_rows
 from tractiondiag_core.workflows.exports import Export
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print only JSON.")]
@@ -41,6 +42,19 @@ def print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
     for *cells, last in lines:
         padded = (cell + " " * (width - _columns_taken(cell)) for cell, width in zip(cells, widths, strict=True))
         print(*padded, last, sep="  ")
+
+
+def print_report(report: Report) -> None:
+    if report.is_example:
+        print(_("EXAMPLE DATA: made up by the program, and not from any train"))
+    print(report.banner.title, report.banner.finding, report.banner.next_step, sep="\n")
+    for section in report.sections:
+        blocks = [block for block in section.blocks if isinstance(block, Table | Text)]
+        if len(blocks) == len(section.blocks) or any(isinstance(block, Table) for block in blocks):
+            print(f"\n{section.title}")
+            for block in blocks:
+                header, *rows = table_rows(block) if isinstance(block, Table) else [[block.text]]
+                print_table(header, rows)
 
 
 def _printable(text: str) -> str:

@@ -35,6 +35,11 @@ Dash = Annotated[
 ]
 SheetName = Annotated[str | None, typer.Option("--sheet", metavar="NAME", help="The workbook's sheet to read.")]
 Serial = Annotated[str, typer.Option("--serial", metavar="NUMBER", help="The unit of rows that name none.")]
+Blank = Annotated[
+    Literal["no_fault", "not_reviewed"] | None,
+    typer.Option("--blank", help="What an empty fault phenomena cell means."),
+]
+SkipBadRows = Annotated[bool, typer.Option("--skip-bad-rows", help="Go on with the good rows even if some are bad.")]
 Limits = Annotated[
     str | None, typer.Option("--limits", metavar="NAME", help="The limit set: default, paper, or an exported file.")
 ]

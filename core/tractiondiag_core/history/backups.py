@@ -6,8 +6,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from tractiondiag_core.errors import FileError
 from tractiondiag_core.files import make_folder
-from tractiondiag_core.history.database import copy_database
+from tractiondiag_core.history.database import copy_database, transaction
+from tractiondiag_core.history.ledger import LIVE
 
 SUFFIX = ".tdw"
 _STAMP = "%Y-%m-%d_%H-%M-%S_%f"
@@ -61,3 +63,10 @@ def _roll(workspace_path: Path, newest: Path) -> None:
         if backup.path not in kept:
             with suppress(OSError):
                 backup.path.unlink()
+
+
+def count_tests(backup: Backup) -> int | None:
+    """`None` for a backup that cannot be read."""
+    with suppress(FileError), transaction(backup.path) as connection:
+        return int(connection.execute(f"SELECT count(*) FROM revisions WHERE +kind = 'test' AND {LIVE}").fetchone()[0])
+    return None

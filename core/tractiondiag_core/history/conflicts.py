@@ -5,7 +5,8 @@ from itertools import combinations
 from typing import NamedTuple
 
 from tractiondiag_core.errors import UserError
-from tractiondiag_core.history.intake import mark_separate, overlap, tests_of_day
+from tractiondiag_core.history.intake import mark_separate, tests_of_day
+from tractiondiag_core.history.intake_plan import overlap
 from tractiondiag_core.history.ledger import LIVE, Ledger, Revision
 from tractiondiag_core.history.records import SavedTest, SeparateTests
 from tractiondiag_core.history.workspace import Action, Workspace

@@ -4,7 +4,7 @@ from msgspec import structs
 
 from tractiondiag_core.errors import BadValue, UserError
 from tractiondiag_core.history.ledger import Pen
-from tractiondiag_core.history.limit_sets import active_limit_set, limit_set_of
+from tractiondiag_core.history.limit_lookup import active_limit_set, limit_set_of
 from tractiondiag_core.history.records import (
     Component,
     Event,
@@ -13,13 +13,14 @@ from tractiondiag_core.history.records import (
     Review,
     SavedTest,
     fingerprint,
-    issued,
+    reissued,
 )
 from tractiondiag_core.history.units import load_unit
 from tractiondiag_core.history.workspace import Action, Workspace
 from tractiondiag_core.i18n import _
-from tractiondiag_core.oil.diagnose import diagnose
+from tractiondiag_core.oil.diagnose import diagnose, with_opinion
 from tractiondiag_core.oil.limits import LimitSet
+from tractiondiag_core.oil.model.depot_model import DepotModel
 from tractiondiag_core.oil.sample import Sample, serial_key
 
 
@@ -57,25 +58,25 @@ def add_event(workspace: Workspace, event: Event) -> str:
             for key, test in unit.tests.items():
                 gassing = test.diagnosis.gassing
                 if gassing and test.date >= event.date and gassing.reaches_back_to(event.date):
-                    _reissue(pen, key, test, test.sample, limit_set_of(pen, test.diagnosis.basis))
+                    _reissue(pen, key, test, test.sample, limit_set_of(pen, test.diagnosis.basis), None)
     return pen.change_id
 
 
-def correct_test(workspace: Workspace, key: str, sample: Sample) -> str:
+def correct_test(workspace: Workspace, key: str, sample: Sample, model: DepotModel | None = None) -> str:
     check_storable(sample)
     with workspace.changing(Action.CORRECT, sample.unit) as pen:
         test = _test(pen, key)
         sample = structs.replace(sample, is_example=test.sample.is_example, unread_columns=test.sample.unread_columns)
         if sample != test.sample:
-            _reissue(pen, key, test, sample, limit_set_of(pen, test.diagnosis.basis))
+            _reissue(pen, key, test, sample, limit_set_of(pen, test.diagnosis.basis), model)
     return pen.change_id
 
 
-def rediagnose(workspace: Workspace, key: str) -> str:
+def rediagnose(workspace: Workspace, key: str, model: DepotModel | None = None) -> str:
     """With today's limit set and history. The earlier diagnosis stays in the trail."""
     with workspace.changing(Action.REDIAGNOSE) as pen:
         test = _test(pen, key)
-        _reissue(pen, key, test, test.sample, active_limit_set(pen))
+        _reissue(pen, key, test, test.sample, active_limit_set(pen), model)
     return pen.change_id
 
 
@@ -107,11 +108,11 @@ def _test(pen: Pen, key: str) -> SavedTest:
     raise UserError(_("This test has been deleted."))
 
 
-def _reissue(pen: Pen, key: str, test: SavedTest, sample: Sample, limit_set: LimitSet) -> None:
+def _reissue(
+    pen: Pen, key: str, test: SavedTest, sample: Sample, limit_set: LimitSet, model: DepotModel | None
+) -> None:
     unit = load_unit(pen, sample.unit)
-    diagnosis = diagnose(sample, limit_set, unit.past(without=key) if unit else None)
-    review = test.review
-    if diagnosis.verdict.rank > test.diagnosis.verdict.rank:
-        # An override was given for the milder finding, and must not hide a worse one.
-        review = structs.replace(review, override=None, override_reason="", retest_date=None)
-    pen.put(key, issued(diagnosis, test.place, review))
+    diagnosis = diagnose(sample, limit_set, unit.past(without=key) if unit else None, model)
+    if model is None and (sample.readings, sample.fluid) == (test.sample.readings, test.sample.fluid):
+        diagnosis = with_opinion(diagnosis, test.diagnosis.opinion, limit_set)  # it rests on nothing else
+    pen.put(key, reissued(test, diagnosis))

@@ -5,33 +5,17 @@ from pathlib import Path
 from msgspec import structs
 
 from tractiondiag_core.errors import BadValue
-from tractiondiag_core.history.ledger import Ledger, Pen
+from tractiondiag_core.history.ledger import Pen
+from tractiondiag_core.history.limit_lookup import ACTIVE_SETTING, limit_sets, versions_of
 from tractiondiag_core.history.workspace import Action, Workspace
 from tractiondiag_core.i18n import _
-from tractiondiag_core.oil.diagnosis import Basis
 from tractiondiag_core.oil.limit_editing import check_limit_set, read_limit_set
-from tractiondiag_core.oil.limits import BUILT_IN, DEFAULT, LimitSet, built_in_limits
-
-_ACTIVE_SETTING = "limit_set"
-
-
-def limit_sets(ledger: Ledger) -> dict[str, LimitSet]:
-    return {name: built_in_limits(name) for name in BUILT_IN} | dict(ledger.all(LimitSet))
-
-
-def active_limit_set(ledger: Ledger) -> LimitSet:
-    return limit_sets(ledger).get(ledger.setting(_ACTIVE_SETTING) or DEFAULT, built_in_limits())
-
-
-def limit_set_of(ledger: Ledger, basis: Basis) -> LimitSet:
-    """The version that a diagnosis was made with, or the set in use if that version is not at hand."""
-    candidates = [*map(built_in_limits, BUILT_IN), *_versions(ledger, basis.limit_set)]
-    return next(filter(basis.is_of, candidates), None) or active_limit_set(ledger)
+from tractiondiag_core.oil.limits import BUILT_IN, LimitSet
 
 
 def activate_limit_set(workspace: Workspace, name: str) -> None:
     with workspace.changing(Action.CORRECT) as pen:
-        pen.set_setting(_ACTIVE_SETTING, name)
+        pen.set_setting(ACTIVE_SETTING, name)
 
 
 def save_limit_set(workspace: Workspace, limit_set: LimitSet, is_new: bool) -> str:
@@ -41,7 +25,7 @@ def save_limit_set(workspace: Workspace, limit_set: LimitSet, is_new: bool) -> s
         if is_new and limit_set.name in limit_sets(pen):
             raise BadValue(_("There already is a limit set “{name}”.").format(name=limit_set.name))
         _put_next_version(pen, limit_set)
-        pen.set_setting(_ACTIVE_SETTING, limit_set.name)
+        pen.set_setting(ACTIVE_SETTING, limit_set.name)
     return pen.change_id
 
 
@@ -58,9 +42,5 @@ def import_limit_set(workspace: Workspace, path: Path) -> str:
 def _put_next_version(pen: Pen, limit_set: LimitSet) -> None:
     current = pen.get(LimitSet, limit_set.name)
     if current is None or structs.replace(limit_set, version=current.version) != current:
-        version = max([limit_set.version, *(old.version + 1 for old in _versions(pen, limit_set.name))])
+        version = max([limit_set.version, *(old.version + 1 for old in versions_of(pen, limit_set.name))])
         pen.put(limit_set.name, structs.replace(limit_set, version=version))
-
-
-def _versions(ledger: Ledger, name: str) -> list[LimitSet]:
-    return [each.record for each in ledger.revisions("kind = 'limits' AND key = ? AND NOT is_deleted", name)]

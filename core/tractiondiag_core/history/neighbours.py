@@ -36,5 +36,5 @@ def load_unit_in_fleet(workspace: Workspace, serial: str) -> UnitInFleet | None:
             p.component for p in peers if own.place.trainset and p.component.place.trainset == own.place.trainset
         ]
         sisters = [load_unit(ledger, sister.serial) for sister in alongside[:_MOST_SISTERS]]
-        changes = recent_changes(ledger, serial)
-    return UnitInFleet(unit, status_of(unit), peers, list(filter(None, sisters)), changes, workspace.is_example)
+        status, changes = status_of(ledger, unit), recent_changes(ledger, serial)
+    return UnitInFleet(unit, status, peers, list(filter(None, sisters)), changes, workspace.is_example)

@@ -6,7 +6,7 @@ import re
 from enum import StrEnum
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from tractiondiag_core.findings import Verdict
 from tractiondiag_core.i18n import N_, _
@@ -158,6 +158,18 @@ def key_of_test(sample: Sample) -> str:
 
 def issued(diagnosis: OilDiagnosis, place: Place, review: Review) -> SavedTest:
     return SavedTest(diagnosis, report_number("OIL", diagnosis), place, review)
+
+
+def reissued(test: SavedTest, diagnosis: OilDiagnosis) -> SavedTest:
+    """An override was given for what was known then, and must not hide anything else."""
+    old, review = test.diagnosis, test.review
+    if (diagnosis.sample.readings, diagnosis.verdict, diagnosis.concerns) != (
+        old.sample.readings,
+        old.verdict,
+        old.concerns,
+    ):
+        review = structs.replace(review, override=None, override_reason="", retest_date=None)
+    return issued(diagnosis, test.place, review)
 
 
 def report_number(prefix: str, findings: object) -> str:

@@ -8,12 +8,18 @@ from msgspec import Struct, field
 
 from tractiondiag_core.findings import Verdict
 from tractiondiag_core.history.ledger import Ledger, Pen
-from tractiondiag_core.history.records import Component, ComponentKind, EventKind, SavedTest
+from tractiondiag_core.history.limit_lookup import limit_set_of
+from tractiondiag_core.history.records import Component, ComponentKind, EventKind, SavedTest, reissued
 from tractiondiag_core.history.units import Unit, load_unit
+from tractiondiag_core.oil.advice import Step
+from tractiondiag_core.oil.diagnose import diagnose, with_opinion
 from tractiondiag_core.oil.diagnosis import Concerns
 from tractiondiag_core.oil.forecast import Forecast, forecasts
+from tractiondiag_core.oil.gassing import gassing_of_all
 from tractiondiag_core.oil.indicators import FAULT_GASES, SEVEN
-from tractiondiag_core.progress import Progress, tracked
+from tractiondiag_core.oil.margins import Margins, running_margins
+from tractiondiag_core.oil.sample import serial_key
+from tractiondiag_core.progress import Progress, tracked, unwatched
 
 
 class Status(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -25,22 +31,32 @@ class Status(Struct, frozen=True, omit_defaults=True, gc=False):
     concerns: Concerns = Concerns()
     is_overridden: bool = False
     has_later_tests: bool = False  # which did not repeat what was wrong
+    has_future_test: bool = False
+    is_outdated: bool = False  # the history has changed the deciding test's rates since it was issued
+    steps: tuple[Step, ...] = ()
     forecast: Forecast | None = None
     latest: dict[str, float] = field(default_factory=dict)  # of the seven indicators
+    margins: Margins = field(default_factory=dict)
+    outlook: dict[str, float] = field(default_factory=dict)  # coming flags; added on reading, and not stored
 
     def days_overdue(self, today: datetime.date) -> int:
         return max((today - self.due).days, 0) if self.due else 0
 
     @property
     def is_worsening(self) -> bool:
-        return bool(self.concerns.rising or self.forecast)
+        return bool(self.concerns.rising or self.forecast or self.outlook)
 
 
-def status_of(unit: Unit) -> Status:
-    if not unit.tests:
-        return Status(unit.component)
+def status_of(ledger: Ledger, as_issued: Unit) -> Status:
+    if not as_issued.tests:
+        return Status(as_issued.component)
+    # A mistyped year must not make an old test the latest, and clear everything since.
+    tomorrow = datetime.date.today() + datetime.timedelta(1)
+    dates = [test.date for test in as_issued.tests.values()]
+    last_day = max((date for date in dates if date <= tomorrow), default=dates[-1])
+    unit = _with_present_rates(ledger, as_issued, last_day)
     tests = list(unit.tests.values())
-    verdict, concerns, key = _deciding_test(unit)
+    verdict, concerns, key = _deciding_test(unit, last_day)
     test = unit.tests[key]
     readings = {k: t.diagnosis.checks[k].reading for t in tests[-12:] for k in SEVEN if t.diagnosis.checks[k].reading}
     return Status(
@@ -51,16 +67,32 @@ def status_of(unit: Unit) -> Status:
         due=test.retest_date,
         concerns=concerns,
         is_overridden=test.review.override is not None,
-        has_later_tests=test.date < tests[-1].date,
-        forecast=next(iter(forecasts([test.diagnosis for test in tests], unit.resets)), None),
+        has_later_tests=test.date < last_day,
+        has_future_test=dates[-1] > tomorrow,
+        is_outdated=test is not as_issued.tests[key],
+        steps=test.diagnosis.steps,
+        forecast=next(iter(forecasts(unit.diagnoses, unit.resets)), None),
         latest={key: reading.value for key, reading in readings.items() if reading},
+        margins=list(running_margins(unit.diagnoses[-12:]))[-1],
     )
 
 
-def _deciding_test(unit: Unit) -> tuple[Verdict, Concerns, str]:
+def _with_present_rates(ledger: Ledger, unit: Unit, last_day: datetime.date) -> Unit:
+    """Earlier tests and events can arrive, change or go after the latest test was issued."""
+    tests, past = dict(unit.tests), unit.past()
+    for key, test in unit.tests.items():
+        if test.date == last_day:
+            limit_set, serial = limit_set_of(ledger, test.diagnosis.basis), serial_key(test.serial)
+            (gassing,) = gassing_of_all([test.sample], {serial: past}, limit_set.rates, unwatched)
+            if tuple(gassing.too_fast if gassing else ()) != test.diagnosis.concerns.rising:
+                diagnosis = with_opinion(diagnose(test.sample, limit_set, past), test.diagnosis.opinion, limit_set)
+                tests[key] = reissued(test, diagnosis)
+    return Unit(unit.component, tests, unit.events)
+
+
+def _deciding_test(unit: Unit, last_day: datetime.date) -> tuple[Verdict, Concerns, str]:
     """A finding stands until a later test judges the same indicator, or the oil is changed and tested."""
     newest_first = list(reversed(unit.tests.items()))
-    last_day = newest_first[0][1].date
     changes = [e.date for e in unit.events.values() if e.kind is EventKind.OIL_CHANGE and e.date < last_day]
     judged_on: dict[str, datetime.date] = {}
     standing: list[tuple[Verdict, Concerns, str]] = []
@@ -70,8 +102,8 @@ def _deciding_test(unit: Unit) -> tuple[Verdict, Concerns, str]:
         if test.verdict.is_raised and (found := _unanswered(test, judged_on, last_day)):
             standing.append((*found, key))
         for indicator, check in test.diagnosis.checks.items():
-            if indicator not in judged_on and check.reading and not check.is_undecided:
-                judged_on[indicator] = test.date
+            if check.reading and not check.is_undecided and test.date <= last_day:
+                judged_on.setdefault(indicator, test.date)
     if standing:
         return max(standing, key=lambda found: found[0].rank)
     # Gases and oil quality often come as two sheets of one day, and only the first can be Normal.
@@ -84,7 +116,7 @@ def _unanswered(
 ) -> tuple[Verdict, Concerns] | None:
     """Those of a raised test's findings that no later test has looked at again."""
     concerns = test.diagnosis.concerns
-    if test.date == last_day:
+    if test.date >= last_day:
         return test.verdict, concerns
     act, watch, rising = (
         tuple([key for key in keys if judged_on.get(key, test.date) == test.date])
@@ -99,7 +131,7 @@ def _unanswered(
 def refresh_statuses(pen: Pen, progress: Progress) -> None:
     for serial in tracked(sorted(pen.touched_units - {""}), progress, every=10):
         if unit := load_unit(pen, serial):
-            body = msgspec.msgpack.encode(status_of(unit))
+            body = msgspec.msgpack.encode(status_of(pen, unit))
             pen.connection.execute("INSERT OR REPLACE INTO statuses VALUES (?, ?)", (serial, body))
         else:
             pen.connection.execute("DELETE FROM statuses WHERE serial = ?", (serial,))

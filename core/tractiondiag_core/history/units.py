@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from msgspec import structs
 
 from tractiondiag_core.history.ledger import LIVE, Ledger
-from tractiondiag_core.history.records import Component, Event, SavedTest
+from tractiondiag_core.history.records import Component, Event, EventKind, SavedTest
 from tractiondiag_core.oil.diagnosis import OilDiagnosis
 from tractiondiag_core.oil.gassing import Past
 from tractiondiag_core.oil.sample import serial_key
@@ -25,6 +25,10 @@ class Unit:
     @property
     def resets(self) -> list[datetime.date]:
         return [event.date for event in self.events.values() if event.kind.resets_gases]
+
+    def ends_before(self, date: datetime.date) -> bool:
+        moves = [event.date for event in self.events.values() if event.kind is EventKind.MOVE]
+        return all(earlier < date for earlier in [*moves, *(test.date for test in self.tests.values())])
 
     def past(self, without: str = "") -> Past:
         samples = [test.sample for key, test in self.tests.items() if key != without]

@@ -20,7 +20,7 @@ from tractiondiag_core.i18n import _
 from tractiondiag_core.progress import Progress, unwatched
 
 EXAMPLE_SETTING = "is_example"
-BACKUP_PAUSE = datetime.timedelta(minutes=30)
+BACKUP_PAUSE = datetime.timedelta(minutes=10)
 
 
 class Action(StrEnum):
@@ -81,8 +81,9 @@ class Workspace:
             self._is_verified = True
 
     def back_up_if_due(self, pause: datetime.timedelta = BACKUP_PAUSE) -> None:
-        self._check_present()
-        if not self.is_example and is_backup_due(self.path, pause):
+        with self.reading() as ledger:
+            is_empty = ledger.connection.execute("SELECT 1 FROM changes").fetchone() is None
+        if not (is_empty or self.is_example) and is_backup_due(self.path, pause):
             database.verify(self.path)  # or damage would roll the good backups away
             make_backup(self.path)
 

@@ -18,6 +18,7 @@ class Step(StrEnum):
     RESAMPLE = "resample"
     DRY_OIL = "dry_oil"
     RENEW_OIL = "renew_oil"
+    REFER_OIL = "refer_oil"
     WATCH_CLOSELY = "watch_closely"
     WATCH_GASES = "watch_gases"
     WATCH_QUALITY = "watch_quality"
@@ -26,6 +27,7 @@ class Step(StrEnum):
     COMPLETE_TEST = "complete_test"
     MEASURE_FINER = "measure_finer"
     CHECK_TOTAL = "check_total"
+    INSPECT = "inspect"
     ROUTINE = "routine"
 
 
@@ -34,6 +36,8 @@ def next_steps(sample: Sample, checks: Mapping[str, Check], total: Total, rising
     act = {key for key, check in checks.items() if check.verdict is Verdict.ACT}
     watch = {key for key, check in checks.items() if check.verdict is Verdict.WATCH}.union(rising)
     steps = _remedies(act, watch, bool(rising)) if act or watch else []
+    if Step.WATCH_QUALITY in steps and any(_is_far_past_its_only_limit(checks[key]) for key in QUALITY):
+        steps[steps.index(Step.WATCH_QUALITY)] = Step.REFER_OIL
     if not (act | watch).isdisjoint(FAULT_GASES) and not total.is_complete:
         steps.append(Step.TEST_FIVE_GASES)
     if sample.fluid is None:
@@ -45,6 +49,14 @@ def next_steps(sample: Sample, checks: Mapping[str, Check], total: Total, rising
     if total.is_contradictory:
         steps.append(Step.CHECK_TOTAL)
     return tuple(steps) or (Step.ROUTINE,)
+
+
+def _is_far_past_its_only_limit(check: Check) -> bool:
+    """Where a fluid has no Act limit, a value that would be Act in its nearest fluid still needs haste."""
+    if not (check.verdict is Verdict.WATCH and check.reading and check.limit and check.limit.watch) or check.limit.act:
+        return False
+    value, watch = check.reading.value, check.limit.watch.value
+    return value < 0.875 * watch or value > 1.5 * watch
 
 
 def _remedies(act: set[str], watch: set[str], is_rising: bool) -> list[Step]:
@@ -65,9 +77,9 @@ def _remedies(act: set[str], watch: set[str], is_rising: bool) -> list[Step]:
 def retest_days(verdict: Verdict, steps: tuple[Step, ...], days: RetestDays) -> int:
     if Step.RESAMPLE_NOW in steps:
         return days.urgent
-    if verdict is Verdict.ACT:
+    if verdict is Verdict.ACT or Step.REFER_OIL in steps:
         return days.act
     if steps == (Step.ROUTINE,):
         return days.normal
     # A test that left something open is repeated as soon as a close watch would be.
-    return days.watch if set(steps) <= {Step.WATCH_GASES, Step.WATCH_QUALITY} else days.watch_closely
+    return days.watch if set(steps) <= {Step.WATCH_GASES, Step.WATCH_QUALITY, Step.INSPECT} else days.watch_closely

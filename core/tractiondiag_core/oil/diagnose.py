@@ -1,10 +1,13 @@
 """From samples to diagnoses: levels first, and a fault type only where a level is raised."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import repeat
+
+from msgspec import structs
 
 from tractiondiag_core import __version__
 from tractiondiag_core.findings import RAISED, Verdict, worst
-from tractiondiag_core.oil.advice import next_steps, retest_days
+from tractiondiag_core.oil.advice import Step, next_steps, retest_days
 from tractiondiag_core.oil.checks import Check, check_sample
 from tractiondiag_core.oil.diagnosis import Basis, OilDiagnosis
 from tractiondiag_core.oil.fault_estimate import FaultEstimate
@@ -15,6 +18,8 @@ from tractiondiag_core.oil.hydrocarbons import Total, total_of
 from tractiondiag_core.oil.indicators import FAULT_GASES, KEY_GASES, QUALITY, TOTAL
 from tractiondiag_core.oil.limits import LimitSet
 from tractiondiag_core.oil.methods import Method, Outcome, Remark, amount, apply_methods
+from tractiondiag_core.oil.model.depot_model import DepotModel
+from tractiondiag_core.oil.opinion import Opinion
 from tractiondiag_core.oil.paper_ratio import paper_ratio
 from tractiondiag_core.oil.sample import Sample, serial_key
 from tractiondiag_core.progress import Progress, part, unwatched
@@ -22,8 +27,10 @@ from tractiondiag_core.progress import Progress, part, unwatched
 _BATCH = 500  # large enough for the gas model's arrays, small enough to cancel at once
 
 
-def diagnose(sample: Sample, limit_set: LimitSet, past: Past | None = None) -> OilDiagnosis:
-    return diagnose_all([sample], limit_set, pasts={serial_key(sample.unit): past or Past()})[0]
+def diagnose(
+    sample: Sample, limit_set: LimitSet, past: Past | None = None, model: DepotModel | None = None
+) -> OilDiagnosis:
+    return diagnose_all([sample], limit_set, pasts={serial_key(sample.unit): past or Past()}, model=model)[0]
 
 
 def diagnose_all(
@@ -31,6 +38,7 @@ def diagnose_all(
     limit_set: LimitSet,
     progress: Progress = unwatched,
     pasts: Mapping[str, Past] | None = None,
+    model: DepotModel | None = None,
 ) -> list[OilDiagnosis]:
     """Gassing rates come from a unit's other samples here, and from its past, found by `serial_key`."""
     gassings = gassing_of_all(samples, pasts or {}, limit_set.rates, part(progress, 0, 0.15))
@@ -41,10 +49,11 @@ def diagnose_all(
         batch = samples[start : start + _BATCH]
         totals = [total_of(sample.readings) for sample in batch]
         estimates = estimate_faults(list(map(_model_input, batch, totals)))
-        diagnoses += (
+        judged = [
             _diagnosis(*facts, limit_set, basis)
             for facts in zip(batch, totals, estimates, gassings[start : start + _BATCH], strict=True)
-        )
+        ]
+        diagnoses += map(with_opinion, judged, model.opinions(batch), repeat(limit_set)) if model else judged
     return diagnoses
 
 
@@ -103,4 +112,14 @@ def _named_fault(
     triangle = methods[Method.TRIANGLE]
     # The triangle does not look at hydrogen, so it cannot explain hydrogen alone.
     is_explained = triangle.remark is Remark.NONE and raised != ["h2"]
-    return triangle.fault if is_explained and triangle.fault != "DT" else None
+    return triangle.fault if is_explained else None
+
+
+def with_opinion(diagnosis: OilDiagnosis, opinion: Opinion | None, limit_set: LimitSet) -> OilDiagnosis:
+    """A model may raise a verdict to Watch, and never lowers one."""
+    if opinion is None or not opinion.found:
+        return structs.replace(diagnosis, opinion=opinion)
+    verdict = worst([diagnosis.verdict, Verdict.WATCH])
+    steps = (*(step for step in diagnosis.steps if step is not Step.ROUTINE), Step.INSPECT)
+    days = retest_days(verdict, steps, limit_set.retest_days)
+    return structs.replace(diagnosis, opinion=opinion, verdict=verdict, steps=steps, retest_days=days)

@@ -13,6 +13,7 @@ from tractiondiag_core.oil.hydrocarbons import Total
 from tractiondiag_core.oil.indicators import HYDROCARBONS, TOTAL
 from tractiondiag_core.oil.limits import LimitSet
 from tractiondiag_core.oil.methods import Method, Outcome
+from tractiondiag_core.oil.opinion import Opinion
 from tractiondiag_core.oil.paper_ratio import PaperRatio
 from tractiondiag_core.oil.sample import Sample
 
@@ -37,6 +38,7 @@ class Concerns(Struct, frozen=True, gc=False):
     watch: tuple[str, ...] = ()
     rising: tuple[str, ...] = ()
     fault: str | None = None
+    phenomena: tuple[str, ...] = ()  # found by the depot's model
 
 
 class OilDiagnosis(Struct, frozen=True, gc=False):
@@ -54,6 +56,7 @@ class OilDiagnosis(Struct, frozen=True, gc=False):
     paper: PaperRatio | None
     steps: tuple[Step, ...]
     retest_days: int
+    opinion: Opinion | None = None
 
     @property
     def retest_date(self) -> datetime.date | None:
@@ -65,7 +68,8 @@ class OilDiagnosis(Struct, frozen=True, gc=False):
             tuple([key for key, check in self.checks.items() if check.verdict is verdict])
             for verdict in (Verdict.ACT, Verdict.WATCH)
         )
-        return Concerns(act, watch, tuple(self.gassing.too_fast) if self.gassing else (), self.fault)
+        rising = tuple(self.gassing.too_fast) if self.gassing else ()
+        return Concerns(act, watch, rising, self.fault, self.opinion.found if self.opinion else ())
 
     def is_judged_in_total(self, key: str) -> bool:
         return key in HYDROCARBONS and self.checks[TOTAL].verdict is not Verdict.NOT_JUDGED

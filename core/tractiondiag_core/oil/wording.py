@@ -15,14 +15,16 @@ _STEPS = {
     Step.RESAMPLE: N_("Take a new sample to confirm the gases, and refer both results to the engineer."),
     Step.DRY_OIL: N_("Confirm with a new sample, then filter and dry the oil and check the breather and seals."),
     Step.RENEW_OIL: N_("Confirm with a new sample, then have the engineer decide on reclaiming or changing the oil."),
-    Step.WATCH_CLOSELY: N_("Keep in service, tell the engineer, and see at the retest whether the gases rise."),
-    Step.WATCH_GASES: N_("Keep in service, and see at the retest whether the gases rise."),
+    Step.REFER_OIL: N_("The oil is far past a provisional limit: confirm with a new sample, and ask the engineer."),
+    Step.WATCH_CLOSELY: N_("Tell the engineer, and see at the retest whether the gases rise."),
+    Step.WATCH_GASES: N_("See at the retest whether the gases rise."),
     Step.WATCH_QUALITY: N_("Check the breather and seals, and plan oil treatment if the retest is worse."),
     Step.TEST_FIVE_GASES: N_("Have methane, ethane and ethylene measured too."),
     Step.NAME_FLUID: N_("Take the fluid from the nameplate and enter it."),
     Step.COMPLETE_TEST: N_("Have hydrogen, acetylene and total hydrocarbons measured."),
     Step.MEASURE_FINER: N_("Ask the laboratory for a measured value where it gave only a bound."),
     Step.CHECK_TOTAL: N_("Check total hydrocarbons against the laboratory's sheet."),
+    Step.INSPECT: N_("Inspect for what the depot's model finds, and record the result."),
     Step.ROUTINE: N_("No action is needed."),
 }
 
@@ -47,7 +49,11 @@ def gaps(diagnosis: OilDiagnosis) -> str:
 
 
 def next_step(diagnosis: OilDiagnosis) -> str:
-    return sentences(_(_STEPS[step]) for step in diagnosis.steps)
+    return steps_text(diagnosis.steps)
+
+
+def steps_text(steps: Iterable[Step]) -> str:
+    return sentences(_(_STEPS[step]) for step in steps)
 
 
 def advice(diagnosis: OilDiagnosis) -> str:
@@ -88,6 +94,8 @@ def concern_clauses(concerns: Concerns) -> list[str]:
     parts = [phrase.format(names=names(keys)) for keys, phrase in phrases if keys]
     if concerns.fault:
         parts.append(_("the gases point to {fault}").format(fault=fault_name(concerns.fault)))
+    if concerns.phenomena:
+        parts.append(_("the depot's model finds {names}").format(names=listed(concerns.phenomena, at_most=5)))
     return parts
 
 

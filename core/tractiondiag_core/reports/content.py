@@ -22,6 +22,11 @@ class Banner:
     finding: str
     next_step: str
     due: str = ""
+    headline: str = ""  # in place of the verdict's word, for what is not a diagnosis
+
+    @property
+    def title(self) -> str:
+        return self.headline or self.verdict.label
 
 
 @dataclass(frozen=True)

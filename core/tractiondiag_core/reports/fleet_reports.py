@@ -47,8 +47,14 @@ def status_finding(status: Status) -> str:
         parts.append(_("the last test was not enough for a verdict"))
     if status.has_later_tests:
         parts.append(_("later tests did not measure this again"))
+    if status.is_outdated:
+        parts.append(_("the history has changed since its report, so diagnose it again"))
+    if status.has_future_test:
+        parts.append(_("a test is dated in the future"))
     if status.forecast:
         parts.append(forecast_clause(status.forecast))
+    if status.outlook:
+        parts.append(_("may be flagged at the next test: {names}").format(names=wording.names(status.outlook)))
     return clauses(parts)
 
 
@@ -68,8 +74,8 @@ def unit_banner(view: UnitInFleet, today: datetime.date) -> Banner:
         date=status.tested, finding=status_finding(status) or wording.finding(test.diagnosis)
     )
     if not status.days_overdue(today):
-        return Banner(status.verdict, finding, wording.next_step(test.diagnosis), wording.retest_by(status.due))
-    step = wording.next_step(test.diagnosis) if status.verdict is not Verdict.NORMAL else _("Take a new sample.")
+        return Banner(status.verdict, finding, wording.steps_text(status.steps), wording.retest_by(status.due))
+    step = wording.steps_text(status.steps) if status.verdict is not Verdict.NORMAL else _("Take a new sample.")
     return Banner(status.verdict, finding, step, _("The retest was due on {date}").format(date=status.due))
 
 
@@ -95,7 +101,7 @@ def unit_report(view: UnitInFleet, today: datetime.date) -> Report:
         ),
         banner=unit_banner(view, today),
         sections=tuple(filter(None, sections)),
-        basis=basis_line(unit.tests[view.status.test_key].diagnosis.basis) if unit.tests else _program(),
+        basis=basis_line(unit.tests[view.status.test_key].diagnosis) if unit.tests else _program(),
         is_example=view.is_example,
     )
 

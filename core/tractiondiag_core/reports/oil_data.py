@@ -1,17 +1,31 @@
 """Oil diagnoses for other programs: CSV that reads back in, and JSON."""
 
+from msgspec import structs
+
 from tractiondiag_core.oil import wording
 from tractiondiag_core.oil.diagnosis import OilDiagnosis
 from tractiondiag_core.oil.gassing import Rise
 from tractiondiag_core.oil.indicators import INDICATORS, TOTAL
 from tractiondiag_core.oil.methods import Remark
+from tractiondiag_core.oil.opinion import Opinion
 from tractiondiag_core.oil.readings import Bound, Reading
 from tractiondiag_core.oil.sample import EXAMPLE_MARK
+from tractiondiag_core.reports.oil_opinion import declined_text
 
 CSV_HEADER = (
     *("unit", "date", "fluid", "tester"),
     *INDICATORS,
-    *("verdict", "gas_verdict", "fault_type", "finding", "next_step", "retest_date", "limit_set", "example_data"),
+    *(
+        "verdict",
+        "gas_verdict",
+        "fault_type",
+        "finding",
+        "next_step",
+        "retest_date",
+        "limit_set",
+        "model_finds",
+        "example_data",
+    ),
 )
 
 
@@ -23,6 +37,7 @@ def csv_row(diagnosis: OilDiagnosis) -> tuple[object, ...]:
         *(diagnosis.verdict, diagnosis.gas_verdict, diagnosis.fault),
         *(wording.finding(diagnosis), wording.next_step(diagnosis), diagnosis.retest_date),
         f"{basis.limit_set} v{basis.limit_set_version}",
+        "; ".join(diagnosis.opinion.found) if diagnosis.opinion else "",
         EXAMPLE_MARK if sample.is_example else "",
     )
 
@@ -53,6 +68,7 @@ def json_object(diagnosis: OilDiagnosis) -> dict[str, object]:
         "next_step": wording.next_step(diagnosis),
         "retest_date": diagnosis.retest_date,
         "retest_days": diagnosis.retest_days,
+        **(_json_opinion(diagnosis.opinion) if diagnosis.opinion else {}),
     }
 
 
@@ -68,4 +84,14 @@ def _json_rate(rise: Rise) -> dict[str, object]:
         "percent_per_month": rise.percent_per_month,
         "ml_per_day": rise.ml_per_day,
         "too_fast": rise.is_too_fast,
+    }
+
+
+def _json_opinion(opinion: Opinion) -> dict[str, object]:
+    return {
+        "model_declined": declined_text(opinion) or None,
+        "phenomena": None if opinion.declined else {each.name: each.score for each in opinion.phenomena},
+        "phenomena_found": opinion.found,
+        "repair_level": opinion.repair_levels or None,
+        "similar_cases": [structs.asdict(case) for case in opinion.similar],
     }

@@ -31,7 +31,6 @@ _METHODS = {
 }
 _REMARKS = {
     Remark.NEEDS_FLUID: N_("Needs the fluid"),
-    Remark.MINERAL_ONLY: N_("For mineral oil only"),
     Remark.NOT_CALLED_FOR: N_("Does not apply to this result of triangle 1"),
     Remark.UNDETERMINED: N_("Not determined"),
 }
@@ -118,8 +117,13 @@ def _standard_methods(diagnosis: OilDiagnosis) -> Iterator[Block]:
     rows = [
         (method_name(method, sample.fluid), _outcome(method, outcome, sample), _agreement(outcome, diagnosis.fault))
         for method, outcome in diagnosis.methods.items()
+        if sample.fluid is Fluid.MINERAL or method is Method.TRIANGLE
     ]
     columns = (Column(_("Method"), 27), Column(_("Result"), 53), Column(_("With the fault type"), 20))
+    if sample.fluid is not Fluid.MINERAL:
+        yield Table(columns, rows)
+        yield Text(_("The other triangles, the pentagons and the ratio methods are for mineral oil only."), muted=True)
+        return
     yield Table(columns, [*rows, ("CO₂/CO", _paper_text(diagnosis), "")])
     profile = GasProfile(sample.readings)
     if all(key in profile.amounts for key in GASES_NEEDED[Method.IEC]):
@@ -169,8 +173,6 @@ def _paper_text(diagnosis: OilDiagnosis) -> Text:
     sample, paper = diagnosis.sample, diagnosis.paper
     if paper:
         return Text(_(_PAPER_SIGNS[paper.sign]).format(ratio=brief(paper.value)))
-    if sample.fluid is not Fluid.MINERAL:
-        return Text(_(_REMARKS[Remark.MINERAL_ONLY if sample.fluid else Remark.NEEDS_FLUID]), muted=True)
     if all(key in sample.readings for key in CARBON_OXIDES):
         return Text(_(_REMARKS[Remark.UNDETERMINED]), muted=True)
     return _needs(CARBON_OXIDES, sample)

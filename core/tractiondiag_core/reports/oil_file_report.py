@@ -32,7 +32,7 @@ def oil_file_report(
         ),
         banner=_banner(diagnoses),
         sections=(*sections, values_section(numbered, number_title)),
-        basis=basis_line(diagnoses[0].basis),
+        basis=basis_line(diagnoses[0]),
         tester=listed(filter(None, testers), at_most=2),
         is_example=any(diagnosis.sample.is_example for diagnosis in diagnoses),
     )
@@ -91,7 +91,8 @@ def values_section(numbered: Sequence[tuple[int, OilDiagnosis]], number_title: s
 
     rows = [(*_identity(row, d), *(value(d, key) for key in SEVEN)) for row, d in numbered]
     columns = _identity_columns(number_title) + tuple(
-        Column(f"{title}\n{INDICATORS[key].unit.symbol}", 9.5, "right") for key, title in short_titles().items()
+        Column(f"{title}\n{INDICATORS[key].unit.symbol}", 12 if key == "acid_mg_koh_g" else 9.5, "right")
+        for key, title in short_titles().items()
     )
     unread = dict.fromkeys(header for _row, d in numbered for header in d.sample.unread_columns)
     legend = sentences(

@@ -3,10 +3,11 @@
 from tractiondiag_core.history.records import report_number
 from tractiondiag_core.i18n import _
 from tractiondiag_core.oil import wording
-from tractiondiag_core.oil.diagnosis import Basis, OilDiagnosis
+from tractiondiag_core.oil.diagnosis import OilDiagnosis
 from tractiondiag_core.oil.limits import limit_set_label
 from tractiondiag_core.reports.content import Banner, Report
 from tractiondiag_core.reports.oil_faults import fault_sections
+from tractiondiag_core.reports.oil_opinion import opinion_sections
 from tractiondiag_core.reports.oil_results import repair_section, results_section, sources_section
 from tractiondiag_core.reports.oil_trends import gassing_section
 
@@ -19,7 +20,8 @@ def oil_report(diagnosis: OilDiagnosis) -> Report:
         gassing_section(diagnosis),
         sources_section(diagnosis),
         *fault_sections(diagnosis),
-        repair_section(diagnosis),
+        *opinion_sections(diagnosis),
+        None if diagnosis.opinion and diagnosis.opinion.repair_levels else repair_section(diagnosis),
     )
     return Report(
         title=_("Transformer oil test report"),
@@ -33,16 +35,22 @@ def oil_report(diagnosis: OilDiagnosis) -> Report:
             diagnosis.verdict, wording.finding(diagnosis), wording.next_step(diagnosis), wording.retest(diagnosis)
         ),
         sections=tuple(filter(None, sections)),
-        basis=basis_line(diagnosis.basis),
+        basis=basis_line(diagnosis),
         tester=sample.tester,
         is_example=sample.is_example,
     )
 
 
-def basis_line(basis: Basis) -> str:
-    return _("TractionDiag {program} · {limits}, version {version} · Gas model {model}").format(
+def basis_line(diagnosis: OilDiagnosis) -> str:
+    basis = diagnosis.basis
+    line = _("TractionDiag {program} · {limits}, version {version} · Gas model {model}").format(
         program=basis.program_version,
         limits=limit_set_label(basis.limit_set),
         version=basis.limit_set_version,
         model=basis.gas_model,
+    )
+    return (
+        _("{basis} · Depot's model {name}").format(basis=line, name=diagnosis.opinion.model)
+        if diagnosis.opinion
+        else line
     )

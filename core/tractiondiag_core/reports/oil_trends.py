@@ -1,5 +1,6 @@
 """A unit's tests over time: gassing rates, trend charts, its path across the Duval triangle, and its sisters."""
 
+import datetime
 from collections.abc import Sequence
 from statistics import median
 
@@ -79,13 +80,17 @@ def trend_section(
     keys: Sequence[str] = _TRENDED,
 ) -> Section | None:
     """`diagnoses` are one unit's, oldest first."""
+    if not diagnoses:
+        return None
     resets = [event.date for event in events if event.kind.resets_gases]
     coming = {forecast.key: forecast for forecast in forecasts(diagnoses, resets) if forecast.key in keys}
     markers = tuple(Marker(e.date, f"{e.date} {e.kind.label} {e.note}", e.kind.resets_gases) for e in events)
+    dates = [d.sample.date for d in diagnoses if d.sample.date]
+    ends = [*dates, *(event.date for event in events), *(forecast.date for forecast in coming.values())]
     figures = [
         Figure(f"{INDICATORS[key].label}  {INDICATORS[key].unit.symbol}", trend)
         for key in keys
-        if (trend := _trend(key, diagnoses, markers, sisters, coming.get(key)))
+        if (trend := _trend(key, diagnoses, (min(dates), max(ends)), markers, sisters, coming.get(key)))
     ]
     if not figures:
         return None
@@ -112,6 +117,7 @@ def recent_trends(unit: Unit, diagnosis: OilDiagnosis) -> Section | None:
 def _trend(
     key: str,
     diagnoses: Sequence[OilDiagnosis],
+    span: tuple[datetime.date, datetime.date],
     markers: tuple[Marker, ...],
     sisters: Sequence[Unit],
     coming: Forecast | None,
@@ -121,6 +127,7 @@ def _trend(
     limit = next((d.checks[key].limit for d in reversed(diagnoses) if key in d.checks), None) or Limit()
     return Trend(
         points,
+        span,
         watch=limit.watch.value if limit.watch else None,
         act=limit.act.value if limit.act else None,
         is_minimum=INDICATORS[key].is_minimum,

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from tractiondiag_core.history.intake_plan import Match
 from tractiondiag_core.history.records import Component, Event, Record, Review, SavedTest, SeparateTests
 from tractiondiag_core.history.trail import Change
 from tractiondiag_core.history.workspace import Action
@@ -133,3 +134,11 @@ def change_text(change: Change) -> str:
     if before and after:
         parts.append(difference_text(record_facts(before), record_facts(after)))
     return " · ".join(filter(None, [*parts, count if change.records > 1 else ""]))
+
+
+def match_text(match: Match) -> str:
+    """What replacing the stored test would change."""
+    if match.is_deleted:
+        return _("This test was deleted from the records.")
+    stored = sample_facts(match.stored.sample) | review_facts(match.stored.review)
+    return difference_text(stored, sample_facts(match.sample) | review_facts(match.review))

@@ -6,7 +6,7 @@ import random
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from tractiondiag_core.history.intake import NewTest
+from tractiondiag_core.history.intake_plan import NewTest
 from tractiondiag_core.history.records import Event, EventKind, Place, Review
 from tractiondiag_core.i18n import N_, _
 from tractiondiag_core.oil.fluids import Fluid

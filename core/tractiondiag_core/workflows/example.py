@@ -6,7 +6,8 @@ from pathlib import Path
 
 from tractiondiag_core.files import replacing
 from tractiondiag_core.history.database import UnusableWorkspace
-from tractiondiag_core.history.intake import OnDifference, apply_intake, plan_intake
+from tractiondiag_core.history.intake import OnDifference, apply_intake
+from tractiondiag_core.history.intake_plan import plan_intake
 from tractiondiag_core.history.records import fingerprint
 from tractiondiag_core.history.workspace import EXAMPLE_SETTING, Action, Workspace
 from tractiondiag_core.i18n import _

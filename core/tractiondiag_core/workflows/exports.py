@@ -13,6 +13,7 @@ from tractiondiag_core.reports import oil_data
 from tractiondiag_core.reports.content import Letterhead, Report
 from tractiondiag_core.reports.oil_file_report import oil_file_report
 from tractiondiag_core.reports.oil_report import oil_report
+from tractiondiag_core.reports.plain_text import report_rows
 from tractiondiag_core.reports.spreadsheet import write_csv
 from tractiondiag_core.workflows.oil_file import DiagnosedFile
 
@@ -44,6 +45,12 @@ class Export:
 def spare(source: Path | None, target: Path) -> None:
     if source and target.exists() and source.exists() and target.samefile(source):
         raise FileError(target, _("This is the file that was read. Choose another name for the report."))
+
+
+def report_export(report: Report, source: Path | None = None) -> Export:
+    """For a report whose CSV is simply its own tables."""
+    stem = file_name(report.title, report.facts[0][1])
+    return Export(stem, lambda: report, [report.title], lambda progress: report_rows(report), source)
 
 
 def sample_export(diagnosis: OilDiagnosis, source: Path | None = None) -> Export:

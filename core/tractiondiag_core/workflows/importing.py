@@ -10,15 +10,17 @@ from msgspec import Struct, structs
 from tractiondiag_core.errors import BadValue, UserError
 from tractiondiag_core.formats.oil_table import Problem, ReadingOptions
 from tractiondiag_core.history.edits import check_storable
-from tractiondiag_core.history.intake import Difference, NewTest, OnDifference, Plan, apply_intake, plan_intake
-from tractiondiag_core.history.limit_sets import active_limit_set
-from tractiondiag_core.history.records import Place, Review, parse_phenomena
+from tractiondiag_core.history.intake import OnDifference, apply_intake
+from tractiondiag_core.history.intake_plan import Match, NewTest, Plan, plan_intake
+from tractiondiag_core.history.limit_lookup import active_limit_set
+from tractiondiag_core.history.records import NO_PHENOMENA, Place, Review, parse_phenomena
 from tractiondiag_core.history.workspace import Action, Workspace
 from tractiondiag_core.i18n import _
 from tractiondiag_core.oil.limits import LimitSet
 from tractiondiag_core.oil.sample import serial_key
 from tractiondiag_core.progress import Progress, part, unwatched
 from tractiondiag_core.workflows.fleet import fleet_statuses
+from tractiondiag_core.workflows.models import model_in_use
 from tractiondiag_core.workflows.oil_file import OilFile, open_oil_file
 
 
@@ -36,7 +38,7 @@ class IntakeResult:
     already_there: int
     replaced: int
     reviewed: int
-    kept_as_stored: list[Difference]
+    kept_as_stored: list[Match]
     change_id: str | None  # `None` if nothing changed
 
 
@@ -48,6 +50,7 @@ class _Mapping(Struct):
     dates: str | None
     decimal: str | None
     dash: str | None
+    blank: str | None
 
 
 def open_for_import(
@@ -67,6 +70,8 @@ def open_for_import(
     # What the file itself shows, and what the user says now, come before the memory.
     is_asked = {problem.remedy for problem in file.table.problems}.__contains__
     answers = {name: getattr(mapping, name) for name in ("dates", "decimal", "dash") if is_asked(name)}
+    if file.is_blank_unclear:
+        answers["blank"] = mapping.blank
     units, columns = {**mapping.units, **options.units}, {**mapping.columns, **options.columns}
     recalled = replace(options, units=units, columns=columns, **answers)
     return file if recalled == options else file.reread(recalled, part(progress, 0.7, 1))
@@ -92,7 +97,7 @@ def for_storing(file: OilFile) -> OilFile:
 
 
 def file_intake(file: OilFile) -> Intake:
-    table = file.table
+    table, blank = file.table, NO_PHENOMENA if file.options.blank == "no_fault" else ""
     tests = [
         NewTest(
             sample,
@@ -100,7 +105,7 @@ def file_intake(file: OilFile) -> Intake:
             Place(details.get("trainset", ""), details.get("car", "")),
             details.get("oil_mass_kg"),
             Review(
-                parse_phenomena(details.get("phenomena", "")),
+                parse_phenomena(details.get("phenomena", blank)),
                 details.get("repair_level", ""),
                 details.get("action", ""),
                 details.get("override") if "override_reason" in details else None,
@@ -126,14 +131,16 @@ def store(
     limit_set: LimitSet | None = None,
 ) -> IntakeResult:
     """All of the tests or none of them, as one change."""
-    tests, file = _fitting(workspace, intake), intake.file
+    tests, file, model = _fitting(workspace, intake), intake.file, model_in_use(workspace)
     action, subject = (Action.IMPORT, file.path.name) if file else (Action.ADD, "")
     with workspace.changing(action, subject, part(progress, 0.8, 1)) as pen:
         plan = plan_intake(pen, tests, part(progress, 0, 0.1), is_typed=file is None)
-        apply_intake(pen, plan, limit_set or active_limit_set(pen), choice, part(progress, 0.1, 0.8))
+        apply_intake(pen, plan, limit_set or active_limit_set(pen), choice, part(progress, 0.1, 0.8), model)
         if file:
             options = file.options
-            mapping = _Mapping(dict(options.units), dict(options.columns), options.dates, options.decimal, options.dash)
+            mapping = _Mapping(
+                dict(options.units), dict(options.columns), options.dates, options.decimal, options.dash, options.blank
+            )
             pen.set_setting(_layout_setting(file), msgspec.json.encode(mapping).decode())
     return IntakeResult(
         added=len(plan.fresh) + (len(plan.different) if choice is OnDifference.ADD else 0),

@@ -1,17 +1,21 @@
 """Opening a laboratory's file of oil tests and diagnosing each sample in it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from tractiondiag_core.formats.oil_table import OilTable, ReadingOptions, read_oil_table
+from tractiondiag_core.formats.oil_table import TICKED, OilTable, ReadingOptions, read_oil_table
 from tractiondiag_core.formats.sheets import Sheet, read_sheets
+from tractiondiag_core.history.records import parse_phenomena
+from tractiondiag_core.history.units import load_unit
+from tractiondiag_core.history.workspace import Workspace
 from tractiondiag_core.i18n import _
 from tractiondiag_core.oil.diagnose import diagnose_all
 from tractiondiag_core.oil.diagnosis import OilDiagnosis
 from tractiondiag_core.oil.gassing import Past
 from tractiondiag_core.oil.limits import LimitSet
+from tractiondiag_core.oil.model.depot_model import DepotModel
 from tractiondiag_core.oil.sample import serial_key
-from tractiondiag_core.progress import Progress, part, unwatched
+from tractiondiag_core.progress import Progress, part, tracked, unwatched
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,29 @@ class OilFile:
     def unread_columns(self) -> list[str]:
         return [column.header for column in self.table.columns if column.key is None and column.examples]
 
+    @property
+    def has_findings(self) -> bool:
+        return any(column.key in ("phenomena", TICKED) for column in self.table.columns)
+
+    @property
+    def is_blank_unclear(self) -> bool:
+        """A file that marks sound tests as such, as our own exports do, leaves only unreviewed ones empty."""
+        if self.options.blank or not self.has_findings:
+            return False
+        findings = {parse_phenomena(details.get("phenomena", "")) for details in self.table.details}
+        is_ours = any(column.header == "report_number" for column in self.table.columns)
+        return None in findings and () not in findings and not is_ours
+
+    @property
+    def ticked_columns(self) -> dict[str, str]:
+        """The mapping that would read each column of yes and no as one phenomenon."""
+        return {column.header: TICKED for column in self.table.columns if column.holds_ticks}
+
+    def with_ticked_columns_as_findings(self) -> "OilFile":
+        if self.has_findings or not self.ticked_columns:
+            return self
+        return self.reread(replace(self.options, columns={**self.options.columns, **self.ticked_columns}))
+
     def reread(self, options: ReadingOptions, progress: Progress = unwatched) -> "OilFile":
         return OilFile(self.path, self.sheets, options, read_oil_table(self.sheets, options, progress))
 
@@ -54,6 +81,8 @@ class OilFile:
 class DiagnosedFile:
     file: OilFile
     diagnoses: list[OilDiagnosis]
+    limit_set: LimitSet
+    model: DepotModel | None
 
 
 def open_oil_file(path: Path, options: ReadingOptions, progress: Progress = unwatched) -> OilFile:
@@ -61,8 +90,21 @@ def open_oil_file(path: Path, options: ReadingOptions, progress: Progress = unwa
     return OilFile(path, sheets, options, read_oil_table(sheets, options, part(progress, 0.4, 1)))
 
 
-def diagnose_file(file: OilFile, limit_set: LimitSet, progress: Progress = unwatched) -> DiagnosedFile:
-    """A unit's other rows in the file give its gassing rates."""
+def diagnose_file(
+    file: OilFile,
+    limit_set: LimitSet,
+    progress: Progress = unwatched,
+    model: DepotModel | None = None,
+    workspace: Workspace | None = None,
+) -> DiagnosedFile:
+    """A unit's other rows in the file give its gassing rates, together with its history in any `workspace`."""
     rows = zip(file.table.samples, file.table.details, strict=True)
     pasts = {serial_key(s.unit): Past(oil_mass_kg=mass) for s, details in rows if (mass := details.get("oil_mass_kg"))}
-    return DiagnosedFile(file, diagnose_all(file.table.samples, limit_set, progress, pasts))
+    if workspace:
+        with workspace.reading() as ledger:
+            serials = sorted({serial_key(sample.unit) for sample in file.table.samples} - {""})
+            for serial in tracked(serials, lambda share: progress(0), every=10):
+                if unit := load_unit(ledger, serial):
+                    mass = unit.component.oil_mass_kg or pasts.get(serial, Past()).oil_mass_kg
+                    pasts[serial] = replace(unit.past(), oil_mass_kg=mass)
+    return DiagnosedFile(file, diagnose_all(file.table.samples, limit_set, progress, pasts, model), limit_set, model)

@@ -7,21 +7,25 @@ from tractiondiag_core.formats.delimited import read_delimited
 from tractiondiag_core.formats.oil_table import ReadingOptions, read_oil_table
 from tractiondiag_core.i18n import _
 from tractiondiag_core.oil.indicators import INDICATORS
-from tractiondiag_core.oil.sample import Sample
+from tractiondiag_core.oil.sample import Sample, serial_key
 from tractiondiag_core.progress import unwatched
 from tractiondiag_core.workflows.typed_test import Entry, entry_of
 
 
 def paste_cells(entry: Entry, first_key: str, text: str) -> Entry:
     """Cells with their headers go where the headers say. Bare values fill the fields from `first_key` on."""
-    table = read_oil_table([read_delimited(text.encode(), unwatched)], ReadingOptions(fluid=entry.fluid))
+    known = dict.fromkeys(("", serial_key(entry.unit)), entry.fluid) if entry.fluid else {}
+    table = read_oil_table([read_delimited(text.encode(), unwatched)], ReadingOptions(known_fluids=known))
     if not any(column.key in INDICATORS for column in table.columns):
         return _in_order(entry, first_key, [line.split("\t") for line in text.splitlines()])
     if table.problems:
         raise BadValue(table.problems[0].message)
     if len(table.samples) > 1:
         raise _too_many()
-    return _with_sample(entry, table.samples[0])
+    sample = table.samples[0]
+    # A pasted sample replaces the form, and pasted columns their fields even where they are empty.
+    stale = set(INDICATORS) if sample.unit or sample.date else {column.key or "" for column in table.columns}
+    return _with_sample(structs.replace(entry, texts={k: v for k, v in entry.texts.items() if k not in stale}), sample)
 
 
 def _in_order(entry: Entry, first_key: str, rows: list[list[str]]) -> Entry:
@@ -36,7 +40,7 @@ def _with_sample(entry: Entry, sample: Sample) -> Entry:
     return Entry(
         unit=sample.unit or entry.unit,
         date=sample.date or entry.date,
-        fluid=sample.fluid,
+        fluid=sample.fluid or (None if entry.unit else entry.fluid),
         tester=sample.tester or entry.tester,
         texts=entry.texts | entry_of(sample).texts,
         units={key: unit for key, unit in entry.units.items() if key not in sample.readings},

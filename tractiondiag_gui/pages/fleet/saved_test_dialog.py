@@ -11,6 +11,7 @@ from tractiondiag_core.history.workspace import Workspace
 from tractiondiag_core.i18n import _
 from tractiondiag_core.reports.fleet_reports import saved_test_report
 from tractiondiag_core.workflows.fleet import saved_test_export
+from tractiondiag_core.workflows.models import model_in_use
 from tractiondiag_core.workflows.typed_test import entry_of, read_entry
 from tractiondiag_gui.dialogs.base import Dialog, EditDialog
 from tractiondiag_gui.page import Page
@@ -58,7 +59,8 @@ class SavedTestDialog(Dialog):
         key = self._key
         self.accept()
         self._page.change(
-            lambda workspace, progress: edits.rediagnose(workspace, key), _("The test was diagnosed again.")
+            lambda workspace, progress: edits.rediagnose(workspace, key, model_in_use(workspace)),
+            _("The test was diagnosed again."),
         )
 
     def _delete(self) -> None:
@@ -90,4 +92,4 @@ class CorrectionDialog(EditDialog):
         typed = read_entry(self.form.entry())
         if typed.errors:
             raise BadValue(_("Correct the marked field."))
-        return lambda workspace: edits.correct_test(workspace, self._key, typed.sample)
+        return lambda workspace: edits.correct_test(workspace, self._key, typed.sample, model_in_use(workspace))

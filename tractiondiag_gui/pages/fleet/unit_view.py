@@ -12,7 +12,7 @@ from tractiondiag_core.oil.indicators import SEVEN
 from tractiondiag_core.reports.content import Banner, Section, Text, verdict_cell
 from tractiondiag_core.reports.oil_file_report import short_titles
 from tractiondiag_core.reports.record_text import component_facts, phenomena_label
-from tractiondiag_gui.widgets.controls import button, card, column, framed, label, muted, row
+from tractiondiag_gui.widgets.controls import button, card, column, inset, label, muted, row
 from tractiondiag_gui.widgets.item_table import ItemColumn, ItemTable
 from tractiondiag_gui.widgets.result_view import ResultView
 from tractiondiag_gui.widgets.trail_view import TrailView
@@ -42,9 +42,7 @@ class UnitView(QWidget):
             (_("Events"), card((self.events, 1), row(None, delete_event), margins=10)),
             (_("Trail"), card(self.trail, margins=0)),
         ):
-            inset = column(content)
-            inset.setContentsMargins(0, 10, 0, 0)
-            self.tabs.addTab(framed(inset), title)
+            self.tabs.addTab(inset(content), title)
         head = row(self.name, (self._facts, 1), *buttons, button(_("More"), actions), spacing=10)
         self.setLayout(column(head, (self.tabs, 1), spacing=0))
 

@@ -12,7 +12,7 @@ from tractiondiag_core.errors import UserError
 from tractiondiag_core.findings import Verdict
 from tractiondiag_core.formats.oil_table import ReadingOptions
 from tractiondiag_core.formats.sheets import SUFFIXES
-from tractiondiag_core.history.intake import NewTest
+from tractiondiag_core.history.intake_plan import NewTest
 from tractiondiag_core.history.records import Place
 from tractiondiag_core.history.status import Status
 from tractiondiag_core.i18n import _
@@ -20,12 +20,15 @@ from tractiondiag_core.oil import wording
 from tractiondiag_core.oil.diagnose import diagnose
 from tractiondiag_core.oil.diagnosis import OilDiagnosis
 from tractiondiag_core.oil.indicators import TOTAL
+from tractiondiag_core.oil.model.depot_model import DepotModel
+from tractiondiag_core.progress import Progress
 from tractiondiag_core.reports.content import Banner, Section
 from tractiondiag_core.reports.oil_report import oil_report
 from tractiondiag_core.reports.oil_trends import recent_trends
 from tractiondiag_core.workflows.exports import file_export, sample_export
 from tractiondiag_core.workflows.fleet import fleet_statuses
 from tractiondiag_core.workflows.importing import Intake, open_for_import
+from tractiondiag_core.workflows.models import model_in_use
 from tractiondiag_core.workflows.oil_file import DiagnosedFile, OilFile, diagnose_file
 from tractiondiag_core.workflows.pasting import paste_cells
 from tractiondiag_core.workflows.typed_test import Entry, read_entry
@@ -48,6 +51,7 @@ class OilTestPage(Page):
         super().__init__(session)
         self.diagnosis: OilDiagnosis | None = None  # the one that a report would be about
         self._history = UnitHistory(self, self._refresh)
+        self._model: DepotModel | None = None
         self.form = OilForm()
         self.samples = SampleList()
         self.result = ResultView()
@@ -78,6 +82,11 @@ class OilTestPage(Page):
     def reload(self) -> None:
         self._history.forget()
         self.load(fleet_statuses, self._offer_serials)
+        self.load(model_in_use, self._take_model)
+        self._refresh()
+
+    def _take_model(self, model: DepotModel | None) -> None:
+        self._model = model
         self._refresh()
         if self.session.oil_file:
             self._rejudge(self.session.oil_file)
@@ -87,7 +96,7 @@ class OilTestPage(Page):
             self._start(subject)
             return
         assert isinstance(subject, Path)
-        workspace = None if self.session.trouble else self.session.workspace
+        workspace = self.session.usable_workspace
         title = _("Reading {name}…").format(name=subject.name)
         self.activity.run(title, partial(open_for_import, workspace, subject, ReadingOptions()), self._file_was_read)
 
@@ -132,7 +141,8 @@ class OilTestPage(Page):
     def _show_typed(self, entry: Entry) -> None:
         typed = read_entry(entry)
         unit = self._history.of(typed.sample)
-        diagnosis = diagnose(typed.sample, self.session.limit_set, unit.past() if unit else None)
+        sample = structs.replace(typed.sample, is_example=self.session.is_example)
+        diagnosis = diagnose(sample, self.session.limit_set, unit.past() if unit else None, self._model)
         queries = {TOTAL: wording.contradiction(diagnosis), **typed.queries}
         self.form.show_limits(entry, self.session.limit_set)
         self.form.show_remarks(typed.errors, queries, diagnosis.total.reading)
@@ -204,7 +214,12 @@ class OilTestPage(Page):
         dialog.open()
 
     def _diagnose(self, file: OilFile) -> None:
-        self.activity.run(_("Diagnosing…"), partial(diagnose_file, file, self.session.limit_set), self._list)
+        limit_set, workspace = self.session.limit_set, self.session.usable_workspace
+
+        def work(progress: Progress) -> DiagnosedFile:
+            return diagnose_file(file, limit_set, progress, model_in_use(workspace) if workspace else None, workspace)
+
+        self.activity.run(_("Diagnosing…"), work, self._list)
 
     def _list(self, diagnosed: DiagnosedFile) -> None:
         self.session.oil_file = diagnosed
@@ -215,7 +230,7 @@ class OilTestPage(Page):
         self.samples.table.setFocus()
 
     def _rejudge(self, diagnosed: DiagnosedFile) -> None:
-        if not diagnosed.diagnoses[0].basis.is_of(self.session.limit_set):
+        if diagnosed.limit_set != self.session.limit_set or diagnosed.model is not self._model:
             self._diagnose(diagnosed.file)
         elif not self.tabs.isTabVisible(FILE):
             self._list(diagnosed)

@@ -5,7 +5,8 @@ from PySide6.QtWidgets import QWidget
 
 from tractiondiag_core.files import file_name
 from tractiondiag_core.history.edits import delete_record
-from tractiondiag_core.history.limit_sets import activate_limit_set, import_limit_set, limit_sets
+from tractiondiag_core.history.limit_lookup import limit_sets
+from tractiondiag_core.history.limit_sets import activate_limit_set, import_limit_set
 from tractiondiag_core.history.workspace import Workspace
 from tractiondiag_core.i18n import _
 from tractiondiag_core.oil.limit_editing import SUFFIX, write_limit_set

@@ -1,6 +1,5 @@
 """Reading a column's cells. Each distinct cell is read once, and gives a value, nothing, or a refusal."""
 
-from tractiondiag_core.history.records import NO_PHENOMENA
 import re
 import unicodedata
 from collections.abc import Callable, Hashable, Sequence
@@ -16,6 +15,7 @@ from tractiondiag_core.formats.oil_table.mapping import column_unit
 from tractiondiag_core.formats.oil_table.options import ReadingOptions
 from tractiondiag_core.formats.oil_table.table import Remedy
 from tractiondiag_core.formats.oil_table.units import fitting_unit, is_unit
+from tractiondiag_core.history.records import NO_PHENOMENA
 from tractiondiag_core.i18n import N_, _
 from tractiondiag_core.numbers import tidy
 from tractiondiag_core.oil.fluids import Fluid

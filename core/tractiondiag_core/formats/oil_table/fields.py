@@ -16,6 +16,11 @@ from tractiondiag_core.oil.indicators import INDICATORS
 from tractiondiag_core.oil.sample import EXAMPLE_MARK
 
 IGNORE = "ignore"
+TICKED = "phenomenon"  # the key of any number of columns, each headed by one phenomenon
+NAME_RANK = 3  # the group of aliases under which a unit has a name, and no number
+YES, NO = "yes", "no"
+TICKS = dict.fromkeys(["1", "x", "y", "yes", "true", "ja", "oui", "√", "✓", "✔", "●", "是", "有"], YES)
+TICKS |= dict.fromkeys(["0", "n", "no", "false", "nein", "non", "否", "无"], NO)
 
 _PUNCTUATION = re.compile(r"[^\w%‰?]|[_º]")
 _WRAPPED = re.compile(r"""'([=+\-@\d].*)|="(.*)"|(\d+)\.0""")
@@ -50,6 +55,13 @@ def read_fluid(cell: Cell) -> Fluid:
             return fluid
     message = _("“{text}” is not a known fluid. The fluids are {fluids}.")
     raise BadValue(message.format(text=text, fluids=listed(fluid.label for fluid in Fluid)))
+
+
+def read_tick(cell: Cell) -> str:
+    """As words, since the reader drops whatever is false."""
+    if (answer := TICKS.get(cell_text(cell).casefold())) is None:
+        raise BadValue(_("“{text}” is neither yes (1, x, √) nor no (0).").format(text=cell_text(cell)))
+    return answer
 
 
 def read_mass(cell: Cell) -> float:
@@ -125,6 +137,7 @@ _TABLE = (
         N_("Fault phenomena"),
         ("phenomena|phenomenon|fault phenomena|fault phenomenon|faults found|故障现象|故障表现",),
     ),
+    TextField(TICKED, N_("One phenomenon (yes or no)"), (), read_tick),
     TextField("repair_level", N_("Repair level"), ("repair level|maintenance level|修程|检修等级|检修级别|维修等级",)),
     TextField("action", N_("Action taken"), ("action|action taken|处理措施|处理情况|处置措施",)),
     TextField("chosen_retest_date", N_("Retest date"), ("chosen retest date",), lambda cell: read_date(cell, None)),
@@ -139,7 +152,8 @@ _BOOKKEEPING = (
     "no|nr|row|index|id|item|parameter|sample|sample no|sample id|sample number|report no|report number|"
     "remark|remarks|note|notes|comment|comments|reviewer|reviewed by|approver|approved by|"
     "序号|编号|项目|试验项目|检测项目|样品编号|报告编号|试验报告编号|备注|审核|审核人|批准|批准人|结论|"
-    "verdict|gas_verdict|fault_type|finding|next_step|retest_date|limit_set|report_number"  # our own CSV report
+    "verdict|gas_verdict|fault_type|finding|next_step|retest_date|limit_set|"
+    "report_number|model_finds"  # our own CSV report
 )
 BOOKKEEPING = frozenset(map(squashed, _BOOKKEEPING.split("|")))
 

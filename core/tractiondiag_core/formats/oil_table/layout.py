@@ -15,7 +15,7 @@ from tractiondiag_core.formats.oil_table.dates import looks_like_date
 from tractiondiag_core.formats.oil_table.facts import with_facts
 from tractiondiag_core.formats.oil_table.headers import names_temperature, understand, understand_stacked
 from tractiondiag_core.formats.oil_table.notes import is_note, is_result, is_units_row
-from tractiondiag_core.formats.oil_table.sideways import label_column, sideways_blocks
+from tractiondiag_core.formats.oil_table.sideways import heads_a_list_of_results, label_column, sideways_blocks
 from tractiondiag_core.oil.indicators import INDICATORS
 from tractiondiag_core.progress import Progress, part, tracked
 
@@ -28,6 +28,8 @@ def find_blocks(sheet: Sheet, progress: Progress) -> list[Block]:
     if top is None:
         return []
     opening = sheet.rows[top : top + _SEARCHED_ROWS]
+    if any(map(heads_a_list_of_results, opening)):
+        return []
     if (labels := label_column(opening)) is not None:
         return sideways_blocks(sheet, labels)
     is_even = len(set(map(len, sheet.rows))) == 1

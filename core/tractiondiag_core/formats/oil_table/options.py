@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from tractiondiag_core.errors import BadValue
-from tractiondiag_core.formats.oil_table.fields import IGNORE, field_labels
+from tractiondiag_core.formats.oil_table.fields import IGNORE, TEXT_FIELDS, field_labels
 from tractiondiag_core.formats.oil_table.headers import understand
 from tractiondiag_core.formats.oil_table.table import DateOrder
 from tractiondiag_core.formats.oil_table.units import fitting_unit
@@ -26,6 +26,7 @@ class ReadingOptions:
     decimal: DecimalMark | None = None
     dash: Literal["not_tested", "not_detected"] | None = None
     sheet: str | None = None
+    blank: Literal["no_fault", "not_reviewed"] | None = None  # what an empty finding means
     serial: str = ""  # serves rows that name no unit
     known_fluids: Mapping[str, Fluid] = field(default_factory=dict)  # by `serial_key`; before `fluid`
 
@@ -48,7 +49,7 @@ def unit_option(text: str) -> tuple[str, str]:
 def column_option(text: str) -> tuple[str, str]:
     """Read "HEADER=KEY" as a header and a field's key."""
     header, _equals, name = (part.strip() for part in text.rpartition("="))
-    key = IGNORE if name.casefold() == IGNORE else understand(name).key
+    key = name.casefold() if name.casefold() in (IGNORE, *TEXT_FIELDS) else understand(name).key
     if not header or key is None:
         message = _("“{text}” must be a column's header, “=” and one of: {choices}.")
         raise BadValue(message.format(text=text, choices=", ".join([*field_labels(), IGNORE])))

@@ -9,6 +9,7 @@ from tractiondiag_core.formats.grid import Cell, Sheet, cell_text
 from tractiondiag_core.formats.oil_table.blocks import Block, Series
 from tractiondiag_core.formats.oil_table.cells import split_unit
 from tractiondiag_core.formats.oil_table.dates import evident_order, has_year_last
+from tractiondiag_core.formats.oil_table.fields import TICKS
 from tractiondiag_core.formats.oil_table.layout import find_blocks
 from tractiondiag_core.formats.oil_table.mapping import column_unit, comparable, mapped
 from tractiondiag_core.formats.oil_table.options import IGNORE, ReadingOptions
@@ -30,7 +31,7 @@ def read_oil_table(
     """Never raises for what the sheets hold: all that is wrong or unclear is listed as problems."""
     found = _blocks_by_sheet(sheets, options, part(progress, 0, 0.3))
     with_tests = [name for name, blocks in found.items() if any(map(_holds_tests, blocks))]
-    names, question = _chosen_sheets(found, with_tests, options.sheet)
+    names, question = _chosen_sheets(found, with_tests, options)
     blocks = [block for name in names for block in found[name]]
     dates = _distinct_cells(blocks, {"date"})
     order = (options.dates or evident_order(dates)) if has_year_last(dates) else None
@@ -67,9 +68,10 @@ def _holds_tests(block: Block) -> bool:
 
 
 def _chosen_sheets(
-    found: dict[str, list[Block]], with_tests: list[str], wanted: str | None
+    found: dict[str, list[Block]], with_tests: list[str], options: ReadingOptions
 ) -> tuple[list[str], list[Problem]]:
     """Sheets of one layout are read together. Otherwise the user chooses, and meanwhile sees the first."""
+    wanted = options.sheet
     if wanted in found:
         return [name for name in found if name == wanted], []
     by_size = sorted(found, key=lambda name: -sum(len(block.numbers) for block in found[name]))
@@ -79,9 +81,11 @@ def _chosen_sheets(
         return names[:1], [Problem(message, "sheet")]
     layouts = {frozenset(s.meaning.key for block in found[name] for s in block.series) for name in names}
     visible = [name for name in names if not found[name][0].sheet.hidden]
-    if len(names) < 2 or (len({layout - {None, IGNORE} for layout in layouts}) == 1 and visible == names):
+    # One serial number given for several sheets could fuse a workbook that has a sheet for each unit.
+    are_alike = len({layout - {None, IGNORE} for layout in layouts}) == 1 and visible == names
+    if len(names) < 2 or (are_alike and not (options.serial and all("unit" not in layout for layout in layouts))):
         return names, []
-    message = _("Sheets {sheets} hold tests, but differ in their columns or are hidden. Choose one.")
+    message = _("Sheets {sheets} hold tests, and cannot be read together. Choose one.")
     question = Problem(message.format(sheets=listed(f"“{name}”" for name in names)), "sheet")
     return (visible or names)[:1], [question]
 
@@ -123,13 +127,25 @@ def _column(parts: list[Series], options: ReadingOptions) -> Column:
     unit = column_unit(first.meaning, options)
     if unit is None and examples and first.meaning.key in INDICATORS:
         unit = fitting_unit(split_unit(examples[0])[1], INDICATORS[first.meaning.key])
-    return Column(first.header, first.letter, first.meaning.key, unit.key if unit else None, examples)
+    return Column(
+        first.header, first.letter, first.meaning.key, unit.key if unit else None, examples, _holds_ticks(parts)
+    )
+
+
+def _holds_ticks(parts: list[Series]) -> bool:
+    if parts[0].meaning.key is not None:
+        return False
+    cells = {cell for series in parts for cell in series.cells} - {""}
+    return 0 < len(cells) <= len(TICKS) and all(cell_text(cell).casefold() in TICKS for cell in cells)
 
 
 def _nothing_found(columns: tuple[Column, ...]) -> Problem:
     if any(column.key in INDICATORS for column in columns):
         return Problem(_("The table has headers, but no row holds a test result."))
-    message = _("No column was recognised as an oil test. Say what the columns hold, or add a row of headers.")
+    message = _(
+        "No column was recognised as an oil test. Say what the columns hold, or add a row of headers. "
+        "A list with one row for each single result must first be pivoted to one row for each sample."
+    )
     return Problem(message, "column")
 
 

@@ -7,10 +7,11 @@ from typing import Any
 
 from tractiondiag_core.formats.oil_table.blocks import Block, Series
 from tractiondiag_core.formats.oil_table.cells import Refusal, ResultReader, read_field
-from tractiondiag_core.formats.oil_table.fields import TEXT_FIELDS, field_labels
+from tractiondiag_core.formats.oil_table.fields import NAME_RANK, TEXT_FIELDS, TICKED, YES, field_labels
 from tractiondiag_core.formats.oil_table.options import ReadingOptions
 from tractiondiag_core.formats.oil_table.problems import ProblemList
 from tractiondiag_core.formats.oil_table.table import Problem
+from tractiondiag_core.history.records import NO_PHENOMENA
 from tractiondiag_core.i18n import _, listed
 from tractiondiag_core.oil.fluids import Fluid
 from tractiondiag_core.oil.indicators import INDICATORS
@@ -38,8 +39,10 @@ def read_block(block: Block, options: ReadingOptions, harvest: Harvest, progress
     for clash in clashes:
         harvest.problems.add(clash)
     texts = _read_texts(block, options, part(progress, 0, 0.1))
+    _qualify_names(texts)
     fluids = _fluids(block, texts, options)
     results = _read_results(block, fluids, options, part(progress, 0.1, 0.7))
+    ticks = [(series.header, values) for series, values in texts if series.meaning.key == TICKED]
     refused = _refused_rows(texts + results)
     rows = zip(_by_row(block, results), _by_row(block, texts), _unread_columns(block), strict=True)
     for index in tracked(range(len(block.numbers)), part(progress, 0.7, 1), every=2000):
@@ -55,6 +58,9 @@ def read_block(block: Block, options: ReadingOptions, harvest: Harvest, progress
             own = {key: details.pop(key) for key in _SAMPLE_FIELDS.intersection(details)}
             own |= {"unit": own.get("unit", options.serial), "fluid": fluids[index]}
             harvest.samples.append(Sample(readings, unread_columns=unread, **own))
+            if details.pop(TICKED, None):
+                ticked = [header for header, values in ticks if values[index] == YES]
+                details["phenomena"] = ";".join([details.get("phenomena", ""), NO_PHENOMENA, *ticked])
             harvest.details.append(details)
             harvest.numbers.append(block.numbers[index])
 
@@ -63,7 +69,7 @@ def _clashes(block: Block) -> Iterator[Problem]:
     message = _("More than one column holds {field}: {headers}. Choose which to read, and ignore the rest.")
     for key, label in field_labels().items():
         headers = [f"“{series.header}”" for series in block.series if series.meaning.key == key]
-        if len(headers) > 1:
+        if len(headers) > 1 and key != TICKED:
             yield Problem(message.format(headers=listed(headers), field=label), "column")
 
 
@@ -96,6 +102,14 @@ def _read_results(
 
 def _step(progress: Progress, done: int, steps: int) -> Progress:
     return part(progress, done / steps, (done + 1) / steps)
+
+
+def _qualify_names(texts: Outcomes) -> None:
+    """Every trainset has a “transformer 1”, so a mere name tells units apart only together with its position."""
+    columns = {series.meaning.key: values for series, values in texts}
+    if any(series.meaning.key == "unit" and series.meaning.rank == NAME_RANK for series, _values in texts):
+        parts = zip(*(columns[key] for key in ("trainset", "car", "unit") if key in columns), strict=True)
+        columns["unit"][:] = [row[-1] and " ".join(filter(None, row)) for row in parts]
 
 
 def _fluids(block: Block, texts: Outcomes, options: ReadingOptions) -> list[Fluid | None]:

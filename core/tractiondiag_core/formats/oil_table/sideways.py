@@ -29,6 +29,14 @@ def label_column(rows: list[Row]) -> int | None:
     return down.index(max(down)) if max(down) > across and max(down)[0] else None
 
 
+def heads_a_list_of_results(row: Row) -> bool:
+    """With one row for each result, and a unit or date on each, the rows are of many samples."""
+    titles = [squashed(cell_text(cell)) for cell in row[:_SEARCHED_COLUMNS]]
+    if _RESULT_TITLES.isdisjoint(titles) or not any(map(_CORNER.fullmatch, titles)):
+        return False
+    return any(understand(title).key in ("unit", "date") for title in titles if title != "unit")
+
+
 def sideways_blocks(sheet: Sheet, labels: int) -> list[Block]:
     rows = filled(sheet.rows, ())
     inside = _table_rows(rows, labels)

@@ -16,6 +16,7 @@ class Column:
     key: str | None  # None: not understood
     unit: str | None  # a `Unit.key`; None where it is unstated, or the column is no indicator
     examples: tuple[str, ...]
+    holds_ticks: bool = False  # not understood, and nothing but yes and no
 
 
 @dataclass(frozen=True)

@@ -61,7 +61,7 @@ def banner_strip(banner: Banner) -> Strip:
     left, width = 62, WIDTH - 80
     strip.draw(VerdictIcon(banner.verdict), (18, 14), 32, 32)
     strip.write(banner.due, (left, 21), width, 13, align="right", strong=True)
-    y = strip.write(banner.verdict.label, (left, 13), width, 22, colour, strong=True)
+    y = strip.write(banner.title, (left, 13), width, 22, colour, strong=True)
     y = strip.write(banner.finding, (left, y + 2), width, 13.5)
     y = strip.write(_("Next step"), (left, y + 8), width, SMALL, LIGHT.muted)
     strip.height = strip.write(banner.next_step, (left, y), width, 13) + 14

@@ -1,0 +1,65 @@
+"""The `train-oil` command."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from msgspec import structs
+
+from tractiondiag_core.cli import output, reading
+from tractiondiag_core.errors import FileError
+from tractiondiag_core.formats.oil_models import write_depot_model
+from tractiondiag_core.i18n import Language, _, set_language
+from tractiondiag_core.reports.comparison_report import comparison_sections
+from tractiondiag_core.reports.model_report import model_report
+from tractiondiag_core.workflows.exports import report_export, spare
+from tractiondiag_core.workflows.oil_file import open_oil_file
+
+
+def train_oil(
+    path: reading.TablePath,
+    out: Annotated[Path, typer.Option("--out", metavar="MODEL", help="The model file to write.")],
+    fluid: reading.FluidChoice = None,
+    units: reading.Units = None,
+    columns: reading.Columns = None,
+    dates: reading.Dates = None,
+    decimal: reading.DecimalMark = None,
+    dash: reading.Dash = None,
+    sheet: reading.SheetName = None,
+    blank: reading.Blank = None,
+    skip_bad_rows: reading.SkipBadRows = False,
+    compare: Annotated[bool, typer.Option("--compare", help="Add the paper's comparison of methods.")] = False,
+    as_json: output.AsJson = False,
+    pdf: output.PdfPath = None,
+    csv: output.CsvPath = None,
+    depot: output.Depot = "",
+    language: output.LanguageChoice = Language.ENGLISH,
+) -> None:
+    """Learn fault phenomena and repair levels from a file of reviewed tests, and print how well that went."""
+    from tractiondiag_core.workflows.training import compare_on, train_on_file  # scikit-learn would slow every command
+
+    set_language(language)
+    spare(path, out)
+    options = reading.reading_options(fluid, units, columns, dates, decimal, dash, sheet, "")
+    file = open_oil_file(path, replace(options, blank=blank)).with_ticked_columns_as_findings()
+    reading.refuse_problems(file, skip_bad_rows)
+    reading.print_reading_notes(file)
+    if file.samples_without_fluid:
+        raise FileError(path, _("A model learns only from tests whose fluid is known."))
+    if file.is_blank_unclear:
+        output.print_note(
+            _("The file never says “none”, so an empty finding is read as no fault. Otherwise use --blank not_reviewed")
+        )
+        file = replace(file, options=replace(file.options, blank="no_fault"))
+    model = train_on_file(file, out.stem)
+    write_depot_model(out, model)
+    report = model_report(model, comparison_sections(compare_on(model)) if compare else ())
+    output.write_reports(report_export(report, path), pdf, csv, depot)
+    if as_json:
+        card = structs.asdict(model.card)
+        output.print_json(
+            {**{key: card[key] for key in card if key not in ("cases", "trained")}, "tests": len(model.card.cases)}
+        )
+    else:
+        output.print_report(report)

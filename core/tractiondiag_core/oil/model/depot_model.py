@@ -1,0 +1,100 @@
+"""A trained model, and its opinion of samples."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tractiondiag_core.learn.arrays import ForestArrays, RakelArrays
+from tractiondiag_core.oil.model.card import ModelCard
+from tractiondiag_core.oil.model.features import COLUMNS, KEYS, Floats, features_of, levels
+from tractiondiag_core.oil.model.likeness import Likeness
+from tractiondiag_core.oil.opinion import Declined, Opinion, PastCase, Phenomenon, Tally
+from tractiondiag_core.oil.sample import Sample, serial_key
+from tractiondiag_core.progress import Progress, tracked, unwatched
+
+_SIMILAR_CASES = 3
+_BATCH = 200
+
+
+@dataclass(frozen=True, eq=False)
+class DepotModel:
+    card: ModelCard
+    phenomena: RakelArrays
+    repair: ForestArrays | None
+    features: Floats  # of `card.cases`
+
+    def __post_init__(self) -> None:
+        """A file can hold parts that are each sound and do not belong together."""
+        labels, repair = len(self.card.phenomena), self.card.repair
+        shapes = [self.phenomena.n_features, self.phenomena.n_labels, self.features.shape, self.features.dtype]
+        shapes += [self.repair and (self.repair.n_features, self.repair.n_classes)]
+        expected = [COLUMNS, labels, (len(self.card.cases), COLUMNS), np.float32]
+        if shapes != [*expected, repair and (COLUMNS + labels, len(repair.levels))] or not self.card.cases:
+            raise ValueError("the model's parts do not fit together")
+
+    @cached_property
+    def labels(self) -> NDArray[np.int8]:
+        """Cases by phenomena."""
+        return label_matrix([case.phenomena for case in self.card.cases], self.card.phenomena)
+
+    @cached_property
+    def _likeness(self) -> Likeness:
+        return Likeness(self.features)
+
+    def opinions(self, samples: Sequence[Sample], progress: Progress = unwatched) -> list[Opinion]:
+        starts = tracked(range(0, len(samples), _BATCH), progress, every=1)
+        return [opinion for start in starts for opinion in self._opinions(samples[start : start + _BATCH])]
+
+    def _opinions(self, samples: Sequence[Sample]) -> Iterator[Opinion]:
+        card, likeness, features = self.card, self._likeness, features_of(samples)
+        ballot = self.phenomena.ballot(features)
+        repairs = self.repair.predict_proba(np.hstack([features, ballot.scores])) if self.repair else None
+        distances, is_outside = likeness.distances(features), likeness.out_of_range(features)
+        is_missed = np.isnan(levels(features)) & likeness.is_usual
+        for row, sample in enumerate(samples):
+            declined = self._objection(sample, is_missed[row], is_outside[row], float(distances[row].min()))
+            keys = is_outside[row] if declined is Declined.OUT_OF_RANGE else is_missed[row]
+            head = (card.name, self._record, declined, tuple(np.array(KEYS)[keys].tolist()))
+            if declined:
+                yield Opinion(*head)
+                continue
+            scores = ballot.scores[row].astype(float).round(4).tolist()
+            phenomena = map(Phenomenon, card.phenomena, ballot.votes[row].tolist(), ballot.voters.tolist(), scores)
+            shares = () if repairs is None else repairs[row].astype(float).round(4).tolist()
+            yield Opinion(
+                *head,
+                phenomena=tuple(sorted(phenomena, key=lambda each: (not each.is_found, -each.score))),
+                repair_levels=dict(zip(card.repair.levels if card.repair else (), shares, strict=True)),
+                similar=self._similar(sample, distances[row]),
+            )
+
+    @cached_property
+    def _record(self) -> Tally:
+        return self.card.result.total
+
+    def _objection(
+        self, sample: Sample, is_missed: NDArray[np.bool_], is_outside: NDArray[np.bool_], nearest: float
+    ) -> Declined | None:
+        objections = (
+            (Declined.EXAMPLE_MODEL, self.card.is_example and not sample.is_example),
+            (Declined.OTHER_FLUID, sample.fluid not in self.card.fluids),
+            (Declined.TOO_FEW_VALUES, 2 * is_missed.sum() > self._likeness.is_usual.sum()),
+            (Declined.OUT_OF_RANGE, is_outside.any()),
+            (Declined.UNLIKE, nearest > self.card.farthest_neighbour),
+        )
+        return next((reason for reason, holds in objections if holds), None)
+
+    def _similar(self, sample: Sample, distances: Floats) -> tuple[PastCase, ...]:
+        """The nearest records, but for the sample's own."""
+        count = min(_SIMILAR_CASES + 1, len(distances) - 1)
+        nearest = sorted(np.argpartition(distances, count)[:count].tolist(), key=lambda i: (distances[i], i))
+        cases = [self.card.cases[index] for index in nearest if np.isfinite(distances[index])]
+        own = (serial_key(sample.unit), sample.date) if sample.unit else None
+        return tuple([case for case in cases if (serial_key(case.serial), case.date) != own][:_SIMILAR_CASES])
+
+
+def label_matrix(phenomena: Sequence[Sequence[str]], names: Sequence[str]) -> NDArray[np.int8]:
+    return np.array([[name in present for name in names] for present in phenomena], dtype=np.int8)

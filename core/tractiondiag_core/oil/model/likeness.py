@@ -1,0 +1,41 @@
+"""How like the training records a sample is, and which of them it is most like."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tractiondiag_core.oil.model.features import Floats, fluid_indices, levels
+
+_LEAST_SPREAD = 0.25  # of a logarithm: an indicator that barely varied must not magnify a small difference
+_RANGE_MARGIN = math.log(5)
+_USUAL_SHARE = 0.5
+
+
+class Likeness:
+    def __init__(self, features: Floats) -> None:
+        known = np.ma.masked_invalid(levels(features))
+        self._is_tested = (~np.ma.getmaskarray(known)).astype(np.float32)
+        self.is_usual: NDArray[np.bool_] = self._is_tested.mean(axis=0) >= _USUAL_SHARE
+        self._spread = np.maximum(known.std(axis=0).filled(1), _LEAST_SPREAD).astype(np.float32)
+        self._points = known.filled(0) / self._spread
+        self._lowest, self._highest = known.min(axis=0).filled(-np.inf), known.max(axis=0).filled(np.inf)
+        self._fluids = fluid_indices(features)
+
+    def out_of_range(self, features: Floats) -> NDArray[np.bool_]:
+        """Samples by indicators: far above anything in the records, or a breakdown voltage far below."""
+        values = levels(features)
+        is_outside: NDArray[np.bool_] = values > self._highest + _RANGE_MARGIN
+        is_outside[:, 0] |= values[:, 0] < self._lowest[0] - _RANGE_MARGIN / 2
+        return is_outside
+
+    def distances(self, features: Floats) -> Floats:
+        """Samples by records: the root mean square difference over what both have tested, in the same fluid."""
+        values = levels(features) / self._spread
+        is_tested, points = np.isfinite(values).astype(np.float32), np.nan_to_num(values)
+        squares = points**2 @ self._is_tested.T + is_tested @ (self._points**2).T - 2 * points @ self._points.T
+        shared = is_tested @ self._is_tested.T
+        # A record that shares only an indicator or two would look alike by chance.
+        enough = np.maximum(np.minimum(is_tested.sum(axis=1, keepdims=True), self.is_usual.sum()) / 2, 1)
+        is_comparable = (shared >= enough) & (fluid_indices(features)[:, None] == self._fluids)
+        return np.where(is_comparable, np.sqrt(np.maximum(squares, 0) / np.maximum(shared, 1)), np.float32(np.inf))

@@ -1,0 +1,57 @@
+"""The outlook: which indicators will be flagged at a unit's next test."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from tractiondiag_core.learn.arrays import RakelArrays
+from tractiondiag_core.oil.margins import Margin, Margins
+from tractiondiag_core.oil.model.card import OutlookCard
+from tractiondiag_core.oil.model.features import KEYS, Floats
+
+EXPECTED_ABOVE = 1 / 3  # F1 is highest where the cut is half the F1 that can be reached, and that is about 0.6
+_FLOOR = 0.05  # of a limit: differences far below it say nothing
+
+
+@dataclass(frozen=True, eq=False)
+class Outlook:
+    card: OutlookCard
+    flags: RakelArrays
+
+    def __post_init__(self) -> None:
+        if (self.flags.n_features, self.flags.n_labels) != (
+            4 * len(KEYS),
+            len(self.card.learnt),
+        ) or self.card.learnt.keys() - set(KEYS):
+            raise ValueError("the outlook's parts do not fit together")
+
+    def coming_flags(self, units: Sequence[Margins]) -> list[dict[str, float]]:
+        """For each unit, the flags that it does not have and is expected to get, likeliest first, with their scores."""
+        if not units:
+            return []
+        all_scores, keys = self.flags.predict_proba(outlook_features(units)), list(self.card.learnt)
+        return [
+            {
+                keys[index]: float(scores[index])
+                for index in np.argsort(-scores)
+                if scores[index] > EXPECTED_ABOVE and keys[index] in margins and not margins[keys[index]].is_flagged
+            }
+            for margins, scores in zip(units, all_scores, strict=True)
+        ]
+
+
+def outlook_features(units: Sequence[Margins]) -> Floats:
+    rows = [[number for key in KEYS for number in _describe(margins.get(key))] for margins in units]
+    return np.array(rows, dtype=np.float32)
+
+
+def _describe(margin: Margin | None) -> tuple[float, float, float, float]:
+    """The level, the level if its last step is repeated, its usual level, and the flag."""
+    if margin is None:
+        return math.nan, math.nan, math.nan, math.nan
+    now, onward, usual = (
+        math.log(max(x, 0) + _FLOOR) for x in (margin.now, 2 * margin.now - margin.before, margin.usual)
+    )
+    return now, onward, usual, margin.is_flagged

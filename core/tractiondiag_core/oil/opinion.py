@@ -1,0 +1,72 @@
+"""What a depot's own model says of a sample. It is part of the diagnosis, and is stored with it."""
+
+import datetime
+from collections.abc import Collection
+from enum import StrEnum
+
+from msgspec import Struct, field
+
+
+class Declined(StrEnum):
+    EXAMPLE_MODEL = "example_model"
+    OTHER_FLUID = "other_fluid"
+    TOO_FEW_VALUES = "too_few_values"
+    OUT_OF_RANGE = "out_of_range"
+    UNLIKE = "unlike"
+
+
+class Phenomenon(Struct, frozen=True, array_like=True, gc=False):
+    name: str
+    votes: int
+    voters: int
+    score: float
+
+    @property
+    def is_found(self) -> bool:
+        return 2 * self.votes > self.voters
+
+
+class PastCase(Struct, frozen=True, array_like=True, gc=False):
+    serial: str
+    date: datetime.date | None
+    phenomena: tuple[str, ...]
+    repair_level: str
+    action: str
+
+
+class Tally(Struct, frozen=True, gc=False):
+    """How a method did on units that it had not seen."""
+
+    found: int
+    missed: int
+    false_alarms: int
+
+    @property
+    def cases(self) -> int:
+        return self.found + self.missed
+
+    @property
+    def errors(self) -> int:
+        return self.missed + self.false_alarms
+
+    @property
+    def f1(self) -> float:
+        return 2 * self.found / (2 * self.found + self.errors) if self.found else 0.0
+
+
+def total_tally(tallies: Collection[Tally]) -> Tally:
+    return Tally(sum(t.found for t in tallies), sum(t.missed for t in tallies), sum(t.false_alarms for t in tallies))
+
+
+class Opinion(Struct, frozen=True, omit_defaults=True, gc=False):
+    model: str
+    record: Tally
+    declined: Declined | None = None
+    keys: tuple[str, ...] = ()  # the indicators that are out of range, or else those that the model missed
+    phenomena: tuple[Phenomenon, ...] = ()  # those found first, then by score
+    repair_levels: dict[str, float] = field(default_factory=dict)
+    similar: tuple[PastCase, ...] = ()
+
+    @property
+    def found(self) -> tuple[str, ...]:
+        return tuple([each.name for each in self.phenomena if each.is_found])

@@ -1,0 +1,70 @@
+"""Training models and comparing methods. This loads scikit-learn, so callers import it when the work starts."""
+
+import datetime
+from pathlib import Path
+
+import numpy as np
+
+from tractiondiag_core.errors import UserError
+from tractiondiag_core.files import make_folder
+from tractiondiag_core.formats.oil_models import write_outlook
+from tractiondiag_core.history.status import all_statuses
+from tractiondiag_core.history.units import Unit, load_unit
+from tractiondiag_core.history.workspace import Workspace
+from tractiondiag_core.i18n import _
+from tractiondiag_core.learn.comparison import compare_methods, sweep_k, sweep_m
+from tractiondiag_core.oil.model.card import Comparison
+from tractiondiag_core.oil.model.depot_model import DepotModel
+from tractiondiag_core.oil.model.outlook import Outlook
+from tractiondiag_core.oil.model.outlook_training import History, train_outlook
+from tractiondiag_core.oil.model.records import Record, groups_of
+from tractiondiag_core.oil.model.training import train_model
+from tractiondiag_core.progress import Progress, part, tracked, unwatched
+from tractiondiag_core.workflows.importing import file_intake
+from tractiondiag_core.workflows.models import model_folder, outlook_path, shelve
+from tractiondiag_core.workflows.oil_file import OilFile
+
+_MOST_COMPARED_TESTS = 2000
+_SWEPT_KS = (2, 3, 4)
+
+
+def train_on_workspace(workspace: Workspace, progress: Progress = unwatched) -> Path:
+    tests = [test for unit in _units(workspace, part(progress, 0, 0.05)) for test in unit.tests.values()]
+    records = [Record(t.sample, t.review.phenomena, t.review.repair_level, t.review.action) for t in tests]
+    now = datetime.datetime.now()
+    return shelve(workspace, train_model(records, f"{now:%Y-%m-%d %H:%M}", "", now.date(), part(progress, 0.05, 1)))
+
+
+def train_on_file(file: OilFile, name: str, progress: Progress = unwatched) -> DepotModel:
+    if not file.has_findings:
+        raise UserError(_("No column holds fault phenomena. Head it “phenomena”, or say which column it is."))
+    tests = file_intake(file).tests
+    records = [Record(t.sample, t.review.phenomena, t.review.repair_level, t.review.action) for t in tests]
+    return train_model(records, name, file.path.name, datetime.date.today(), progress)
+
+
+def train_workspace_outlook(workspace: Workspace, progress: Progress = unwatched) -> Outlook:
+    histories = [History(unit.diagnoses, unit.resets) for unit in _units(workspace, part(progress, 0, 0.05))]
+    outlook = train_outlook(histories, datetime.date.today(), part(progress, 0.05, 1))
+    make_folder(model_folder(workspace))
+    write_outlook(outlook_path(workspace), outlook)
+    return outlook
+
+
+def _units(workspace: Workspace, progress: Progress) -> list[Unit]:
+    with workspace.reading() as ledger:
+        statuses = tracked(all_statuses(ledger), progress, every=10)
+        return [unit for status in statuses if (unit := load_unit(ledger, status.component.serial))]
+
+
+def compare_on(model: DepotModel, progress: Progress = unwatched, repeats: int = 10) -> Comparison:
+    """The paper's experiments, on the latest of the records that a model learnt from."""
+    latest = slice(-_MOST_COMPARED_TESTS, None)
+    data = (model.features[latest], model.labels[latest], np.array(groups_of(model.card.cases[latest])))
+    sweep_repeats = min(repeats, 3)
+    methods = compare_methods(*data, repeats, part(progress, 0, 0.5))
+    by_k = sweep_k(*data, sweep_repeats, part(progress, 0.5, 0.64))
+    by_m = {k: sweep_m(*data, k, sweep_repeats, part(progress, 0.4 + 0.12 * k, 0.52 + 0.12 * k)) for k in _SWEPT_KS}
+    return Comparison(
+        len(data[0]), repeats, sweep_repeats, methods, by_k, {k: sweep for k, sweep in by_m.items() if sweep}
+    )

@@ -1,0 +1,71 @@
+from functools import partial
+
+from tests.gui.user import choose, click, dialog, settle, type_test, visible_text
+from tests.labelled import labelled_file
+from tractiondiag_core.workflows import training
+from tractiondiag_core.workflows.models import shelved_models
+from tractiondiag_gui.pages.models.model_view import ASSOCIATIONS, COMPARISON, REPAIR
+
+GLOWING = {"bv_kv": 62, "moisture_mg_l": 8, "h2": 90, "c2h2": "ND", "total_hydrocarbons": 11}
+
+
+def test_from_the_empty_program_to_a_report_with_phenomena(qtbot, window, show, press, choose_file, tmp_path):
+    choose_file(labelled_file(tmp_path / "ledger.csv", no_fault=""))
+    press(show("overview"), "Import…")
+    preview = dialog(qtbot, window)
+    assert not preview.accept_button.isEnabled()
+    choose(preview.choices["blank"][1], "no_fault")
+    settle(qtbot, window)
+    press(preview, "Import")
+    page = show("models")
+    page.phenomena.choices[0].click()
+    settle(qtbot, window)
+    assert "Better than guessing" in visible_text(page)
+    oil = show("oil_test")
+    type_test(qtbot, oil.form, GLOWING)
+    assert "model finds Corona" in oil.result.banner.finding
+    press(oil, "Report…")
+    choose_file(tmp_path / "r.csv")
+    press(dialog(qtbot, window), "Save CSV…")
+    assert ",Corona," in (tmp_path / "r.csv").read_text(encoding="utf-8")
+    press(dialog(qtbot, window), "Close")
+    press(show("models"), "Stop using")
+    assert show("oil_test").result.banner.verdict == "normal"
+
+
+def test_training_on_a_file_and_comparing_methods(qtbot, window, show, press, choose_file, tmp_path, monkeypatch):
+    monkeypatch.setattr(training, "compare_on", partial(training.compare_on, repeats=2))
+    choose_file(labelled_file(tmp_path / "ledger.csv", count=80))
+    page = show("models")
+    page.phenomena.choices[1].click()
+    settle(qtbot, window)
+    for tab, words in ((ASSOCIATIONS, "Lift"), (REPAIR, "Table 4"), (COMPARISON, "six methods")):
+        page.phenomena.view.tabs.setCurrentIndex(tab)
+        assert words in visible_text(page)
+    press(page, "Run the comparison")
+    assert "Calibrated label ranking" in visible_text(page)
+    press(page, "Report…")
+    assert dialog(qtbot, window).pages.count >= 3
+
+
+def test_too_few_records_and_a_cancelled_training_leave_no_model(qtbot, window, show, choose_file, tmp_path):
+    page = show("models")
+    page.phenomena.choices[0].click()
+    settle(qtbot, window)
+    assert "at least 30 reviewed tests" in page.activity.message
+    choose_file(labelled_file(tmp_path / "ledger.csv", count=600))
+    page.phenomena.choices[1].click()
+    qtbot.waitUntil(lambda: page.activity.message == "Training…")
+    click(page, "Cancel")
+    settle(qtbot, window)
+    assert shelved_models(window.session.workspace) == []
+
+
+def test_the_outlook_reaches_the_overview(qtbot, window, show, press):
+    show("overview").choices[2].click()
+    settle(qtbot, window)
+    page = show("models")
+    page.tabs.setCurrentIndex(1)
+    press(page, "Train the outlook")
+    assert "Better than “the same as today”" in visible_text(page)
+    assert any(status.outlook for status in show("overview").table.items)

@@ -1,0 +1,16 @@
+"""The page's slow work. Scikit-learn loads with the first of these, in its task, and not in the window's thread."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from tractiondiag_core.workflows.training import compare_on as compare_on
+    from tractiondiag_core.workflows.training import train_on_file as train_on_file
+    from tractiondiag_core.workflows.training import train_on_workspace as train_on_workspace
+    from tractiondiag_core.workflows.training import train_workspace_outlook as train_workspace_outlook
+
+
+def __getattr__(name: str) -> Any:
+    if name.startswith("_"):
+        raise AttributeError(name)
+    return getattr(import_module("tractiondiag_core.workflows.training"), name)

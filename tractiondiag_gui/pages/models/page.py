@@ -1,0 +1,47 @@
+"""The Models page: a tab for each thing that can be learnt."""
+
+from PySide6.QtWidgets import QTabWidget
+
+from tractiondiag_core.i18n import _
+from tractiondiag_core.oil.model.outlook import Outlook
+from tractiondiag_core.reports.model_report import outlook_banner, outlook_sections
+from tractiondiag_core.workflows.models import load_outlook
+from tractiondiag_gui.page import Page
+from tractiondiag_gui.pages.models import jobs
+from tractiondiag_gui.pages.models.phenomena import PhenomenaModels
+from tractiondiag_gui.session import Session
+from tractiondiag_gui.widgets.controls import button, card, inset, label, row
+from tractiondiag_gui.widgets.result_view import ResultView
+
+
+class ModelsPage(Page):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.phenomena, self.outlook = PhenomenaModels(self), ResultView()
+        purpose = _(
+            "The outlook learns from each unit's consecutive tests which indicators will be flagged at its next one. "
+            "It needs no recorded findings."
+        )
+        start = card(
+            row((label(purpose, wrap=True), 1), button(_("Train the outlook"), self._train_outlook, kind="primary"))
+        )
+        self.tabs = QTabWidget()
+        self.tabs.addTab(inset(self.phenomena), _("Fault phenomena"))
+        self.tabs.addTab(inset(start, (self.outlook, 1)), _("Outlook"))
+        self.lay_out(_("Models"), (), self.tabs)
+
+    def reload(self) -> None:
+        self.phenomena.reload()
+        self.load(load_outlook, self._show_outlook)
+
+    def _show_outlook(self, outlook: Outlook | None) -> None:
+        if outlook:
+            self.outlook.display(outlook_banner(outlook.card), outlook_sections(outlook.card))
+
+    def _train_outlook(self) -> None:
+        session = self.session
+        self.activity.run(
+            _("Training…"),
+            lambda progress: jobs.train_workspace_outlook(session.workspace, progress),
+            lambda _outlook: session.refresh(),
+        )
