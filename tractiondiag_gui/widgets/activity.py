@@ -29,7 +29,7 @@ class Activity(Panel):
         self._bar.setFixedWidth(220)
         self._offer_button = button("", self._accept_offer, kind="link")
         self._cancel = button(_("Cancel"), self.runner.cancel, kind="link")
-        self._close = button(_("Close"), self.hide, kind="link")
+        self._close = button(_("Dismiss"), self.hide, kind="link")
         controls = (self._bar, self._offer_button, self._cancel, self._close)
         self.setLayout(row((self._message, 1), *controls, spacing=12, margins=(14, 6)))
         self._reveal = QTimer(self, singleShot=True, interval=_PATIENCE_MS)

@@ -1,5 +1,6 @@
 """How far a model can be trusted, and what it learnt: plain words first, metrics after."""
 
+from tractiondiag_core.oil.model.records import LEAST_CASES
 from collections.abc import Iterator, Mapping
 
 import numpy as np
@@ -139,7 +140,7 @@ def association_sections(model: DepotModel) -> list[Section]:
             percent(rule.confidence),
             f"{rule.lift:.1f}",
         )
-        for rule in association_rules(model.labels)[:_MOST_RULES]
+        for rule in association_rules(model.labels, LEAST_CASES)[:_MOST_RULES]
     ]
     meaning = _(
         "Support is the share of all tests with both sides. Confidence is how often the right side comes with the "
@@ -147,8 +148,8 @@ def association_sections(model: DepotModel) -> list[Section]:
     )
     rules: tuple[Block, ...] = (Table(columns, rows), Text(meaning, muted=True))
     return [
-        Section(_("Rules"), rules if rows else (Text(_("No phenomena go together often enough for a rule.")),)),
         Section(_("Relief weights"), (figures, Text(legend, muted=True))),
+        Section(_("Rules"), rules if rows else (Text(_("No phenomena go together often enough for a rule.")),)),
     ]
 
 

@@ -18,9 +18,9 @@ def oil_report(diagnosis: OilDiagnosis) -> Report:
     sections = (
         results_section(diagnosis),
         gassing_section(diagnosis),
+        *opinion_sections(diagnosis),
         sources_section(diagnosis),
         *fault_sections(diagnosis),
-        *opinion_sections(diagnosis),
         None if diagnosis.opinion and diagnosis.opinion.repair_levels else repair_section(diagnosis),
     )
     return Report(

@@ -1,0 +1,1 @@
+"""Recordings of motors and drives, and their diagnosis."""
