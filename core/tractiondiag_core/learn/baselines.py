@@ -29,7 +29,7 @@ class _OneClassifierPerLabel(MultiLabelClassifier):
 
     def _learn(self, X: Floats, labels: Flags, random: np.random.RandomState, progress: Progress) -> None:
         progress(0)
-        self.varying_, self.first_row_ = varying(labels), labels[0]
+        self.varying_ = varying(labels)
         self.method_ = self._method(seeded(self._base_learner(), *draw_seeds(random, 1)))
         if self.varying_.any():
             with self._letting_nan_through():
@@ -37,7 +37,7 @@ class _OneClassifierPerLabel(MultiLabelClassifier):
         progress(1)
 
     def _judge(self, X: Floats) -> Opinion:
-        scores = np.tile(self.first_row_.astype(float), (len(X), 1))
+        scores = np.tile(self.prevalence_, (len(X), 1))
         if self.varying_.any():
             has_probabilities = hasattr(self.method_, "predict_proba")
             with self._letting_nan_through():
@@ -78,8 +78,7 @@ class LabelPowerset(MultiLabelClassifier):
         progress(1)
 
     def _judge(self, X: Floats) -> Opinion:
-        found, scores = self.powerset_.opinion(X)
-        return Opinion(found, np.minimum(scores, 1))
+        return self.powerset_.opinion(X)
 
 
 class CalibratedLabelRanking(MultiLabelClassifier):

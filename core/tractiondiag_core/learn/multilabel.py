@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from tractiondiag_core.learn.matrices import Array, Flags, Floats
 from tractiondiag_core.learn.trees import LARGEST_INT, is_made_of_trees
-from tractiondiag_core.learn.voting import Opinion
+from tractiondiag_core.learn.voting import Opinion, bounded
 from tractiondiag_core.progress import Progress, unwatched
 
 DEFAULT_TREES = 20
@@ -29,26 +29,32 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore
         self.random_state = random_state
 
     def fit(self, X: ArrayLike, y: ArrayLike, progress: Progress = unwatched) -> Self:
-        """`y` is samples by labels. It holds 0 and 1, or two other values of which the greater means present."""
+        """`y` is samples by labels. It holds 0 and 1, or two other values of which the greater means present.
+
+        A flat `y` makes this an ordinary binary classifier, with flat predictions and two columns of probabilities.
+        """
         samples, targets = validate_data(self, X, y, multi_output=True, **self._input_rules())
         targets = targets.toarray() if hasattr(targets, "toarray") else targets
         classes = _absent_and_present(targets)
-        self._learn(samples, targets == classes[1], check_random_state(self.random_state), progress)
-        self.classes_ = classes
+        labels = (targets == classes[1]).reshape(len(targets), -1)
+        self._learn(samples, labels, check_random_state(self.random_state), progress)
+        self.classes_, self.prevalence_, self.is_flat_ = classes, labels.mean(axis=0), targets.ndim == 1
         return self
 
     def predict(self, X: ArrayLike) -> Array:
-        found = self.opinion(X).found
-        return self.classes_[found.astype(int)]
+        found = self.opinion(X).found.astype(int)
+        return np.asarray(self.classes_[found[:, 0] if self.is_flat_ else found])
 
     def predict_proba(self, X: ArrayLike) -> Floats:
         """Samples by labels: how likely each label is present."""
-        return self.opinion(X).scores
+        scores = self.opinion(X).scores
+        return np.hstack([1 - scores, scores]) if self.is_flat_ else scores
 
     def opinion(self, X: ArrayLike) -> Opinion:
         """The labels found and their scores, for the price of one prediction."""
         check_is_fitted(self, "classes_")
-        return self._judge(validate_data(self, X, reset=False, **self._input_rules()))
+        found, scores = self._judge(validate_data(self, X, reset=False, **self._input_rules()))
+        return Opinion(found, bounded(scores, self.prevalence_))
 
     @abstractmethod
     def _learn(self, X: Floats, labels: Flags, random: np.random.RandomState, progress: Progress) -> None: ...
@@ -67,7 +73,7 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):  # type: ignore
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = get_tags(self._base_learner()).input_tags.allow_nan
-        tags.target_tags.single_output, tags.target_tags.multi_output = False, True
+        tags.target_tags.multi_output = True
         tags.classifier_tags.multi_class, tags.classifier_tags.multi_label = False, True
         return tags
 
@@ -83,6 +89,4 @@ def _absent_and_present(targets: Array) -> Array:
     is_indicator = set(values.tolist()) <= {0, 1}
     if not is_indicator and len(values) != 2:
         raise ValueError(f"Only binary classification is supported. y holds {len(values)} class(es), not 0 and 1.")
-    if targets.ndim != 2:
-        raise ValueError("y must be a matrix of samples by labels. Give a single label as one column.")
     return np.array([0, 1], dtype=targets.dtype) if is_indicator else values

@@ -73,7 +73,7 @@ class ReliefRakelClassifier(MultiLabelClassifier):
         self.powersets_ = in_threads(
             lambda job: fit_powerset(learner, X, labels[:, job[0]], job[1]), jobs, self.n_jobs, progress
         )
-        self.labelsets_, self.relief_weights_, self.prevalence_ = labelsets, weights, labels.mean(axis=0)
+        self.labelsets_, self.relief_weights_ = labelsets, weights
 
     def _judge(self, X: Floats) -> Opinion:
         n_jobs = self.n_jobs if len(X) >= SAMPLES_WORTH_THREADS else 1

@@ -29,10 +29,10 @@ def relief_weights(Y: ArrayLike) -> Floats:
 
 def _margins(patterns: Flags, counts: Integers, block: Integers) -> Floats:
     """Difference from the nearest misses less difference from the nearest hits, summed over the block's rows."""
-    bits = patterns.astype(float)
+    bits = patterns.astype(np.float32)  # exact for whole counts, and twice as quick
     # Counting label j itself adds 0 to every hit and 1 to every miss, so one distance matrix serves all labels.
     distances = bits[block] @ (1 - bits).T + (1 - bits[block]) @ bits.T
-    others = counts - (block[:, None] == np.arange(len(patterns)))  # a row is not its own neighbour
+    others = counts.astype(np.float32) - (distances == 0)  # a row is not its own neighbour
     margins = np.zeros((bits.shape[1], bits.shape[1]))
     for label in np.flatnonzero(varying(patterns)):
         agrees = patterns[block, label, None] == patterns[:, label]
@@ -42,9 +42,10 @@ def _margins(patterns: Flags, counts: Integers, block: Integers) -> Floats:
     return margins
 
 
-def _difference_from_nearest(own: Floats, bits: Floats, distances: Floats, candidates: Integers) -> Floats:
+def _difference_from_nearest(own: Floats, bits: Floats, distances: Floats, candidates: Floats) -> Floats:
     """The share of each row's nearest candidates that differ from it in each label; 0 without candidates."""
-    least = np.where(candidates > 0, distances, np.inf).min(axis=1, keepdims=True)
+    beyond_all = np.float32(bits.shape[1] + 1)
+    least = (distances + beyond_all * (candidates == 0)).min(axis=1, keepdims=True)
     nearest = candidates * (distances == least)
-    total = nearest.sum(axis=1, keepdims=True)
+    total = nearest.sum(axis=1, keepdims=True).astype(float)
     return np.asarray(np.abs(total * own - nearest @ bits) / np.maximum(total, 1))

@@ -7,6 +7,8 @@ import numpy as np
 
 from tractiondiag_core.learn.matrices import Flags, Floats, Integers
 
+LEAST_DOUBT = 1e-15
+
 
 class Opinion(NamedTuple):
     """What one classifier says of its own labels, samples by labels."""
@@ -43,5 +45,9 @@ def tally(labelsets: Integers, opinions: Iterable[Opinion], prevalence: Floats, 
         votes[:, labelset] += opinion.found
         scores[:, labelset] += opinion.scores
     voters = np.maximum(voters, 1)
-    # Probabilities add up to 1 only within rounding.
-    return Ballot(votes, voters, np.where(prevalence == 1, 1, np.minimum(scores / voters, 1)))
+    return Ballot(votes, voters, bounded(scores / voters, prevalence))
+
+
+def bounded(scores: Floats, prevalence: Floats) -> Floats:
+    """Exactly 0 or 1 for a constant label, and strictly between for the others, as scikit-learn's contract asks."""
+    return np.where((prevalence == 0) | (prevalence == 1), prevalence, scores.clip(LEAST_DOUBT, 1 - LEAST_DOUBT))
