@@ -1,0 +1,1 @@
+"""The diagnosis of a rolling bearing from one vibration channel, with no training."""

@@ -1,0 +1,65 @@
+"""A bearing's diagnosis in plain words, in the current language."""
+
+from tractiondiag_core.findings import Verdict
+from tractiondiag_core.i18n import N_, _
+from tractiondiag_core.signals.bearing.diagnosis import BearingDiagnosis, BearingFault, Severity
+from tractiondiag_core.signals.quality import Flaw, FlawKind
+
+_FAULTS = {
+    BearingFault.NONE: N_("no damage found"),
+    BearingFault.OUTER: N_("outer-race damage"),
+    BearingFault.INNER: N_("inner-race damage"),
+    BearingFault.ROLLER: N_("roller damage"),
+    BearingFault.CAGE: N_("cage damage"),
+    BearingFault.UNCLEAR: N_("impacts of unclear origin"),
+}
+_SEVERITIES = {Severity.SLIGHT: N_("slight"), Severity.MODERATE: N_("moderate"), Severity.SEVERE: N_("severe")}
+_STEPS = {
+    Severity.SLIGHT: N_("Check the grease, and record again at the same point and speed to see whether it grows."),
+    Severity.MODERATE: N_("Tell the engineer, check the grease for metal, and plan to replace the bearing."),
+    Severity.SEVERE: N_("Tell the engineer today, and have the bearing inspected before the motor runs in service."),
+}
+
+
+def fault_name(fault: BearingFault) -> str:
+    return _(_FAULTS[fault])
+
+
+def severity_name(severity: Severity) -> str:
+    return _(_SEVERITIES[severity])
+
+
+def finding(diagnosis: BearingDiagnosis) -> str:
+    if obstacle := _obstacle(diagnosis):
+        return obstacle.text
+    if diagnosis.verdict is Verdict.NOT_JUDGED:
+        return _("No regular impacts were found, but a verdict needs the speed and the bearing type.")
+    if diagnosis.verdict is Verdict.NORMAL:
+        return _("The vibration shows no sign of bearing damage.")
+    if diagnosis.impacts_hz is None:
+        return _("The vibration holds many sharp impacts with no steady rhythm.")
+    if diagnosis.fault is BearingFault.UNCLEAR:
+        sentence = _("Impacts repeat at {hz} Hz, but their place in the bearing cannot be told.")
+    elif diagnosis.verdict is Verdict.WATCH:
+        sentence = _("There are weak signs of {fault}: impacts repeat at {hz} Hz.")
+    else:
+        sentence = _("There are clear signs of {fault}: impacts repeat at {hz} Hz.")
+    return sentence.format(fault=fault_name(diagnosis.fault), hz=f"{diagnosis.impacts_hz:.1f}")
+
+
+def next_step(diagnosis: BearingDiagnosis) -> str:
+    if obstacle := _obstacle(diagnosis):
+        return obstacle.remedy
+    if diagnosis.rpm is None or diagnosis.orders is None:
+        return _("Enter the speed and choose the bearing type, then diagnose again.")
+    if diagnosis.fault is BearingFault.UNCLEAR:
+        return _("Check the speed, the bearing type and the sensor's mounting, look for loose parts, and record again.")
+    return _(_STEPS[diagnosis.severity]) if diagnosis.severity else _("No action is needed.")
+
+
+def _obstacle(diagnosis: BearingDiagnosis) -> Flaw | None:
+    """The flaw that prevented a verdict. A few missing samples in a record that was analysed are none."""
+    if diagnosis.verdict is not Verdict.NOT_JUDGED:
+        return None
+    bearable = (FlawKind.MISSING, FlawKind.STUCK) if diagnosis.analysed_s else ()
+    return next((flaw for flaw in diagnosis.flaws if flaw.kind not in bearable), None)

@@ -1,0 +1,85 @@
+"""The vibration of a motor with a sound or a damaged bearing.
+
+A defect is a train of impacts that ring the housing. The rollers slip, so the train keeps no exact time, and a defect
+that travels through the load zone strikes harder there.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tractiondiag_core.signals.bearing.diagnosis import BearingFault
+from tractiondiag_core.signals.bearing.geometry import Orders, orders_of
+from tractiondiag_core.signals.recording import Channel, Recording
+
+Floats = NDArray[np.float64]
+
+EXAMPLE_ORDERS = orders_of(rollers=19, roller_mm=14.0, pitch_mm=112.0, contact_deg=0.0)  # made up
+
+NOISE_M_S2 = 2.0
+
+
+def bearing_recording(
+    fault: BearingFault,
+    seed: int,
+    *,
+    rate_hz: float = 25600,
+    seconds: float = 4,
+    rpm: float = 2400,
+    orders: Orders = EXAMPLE_ORDERS,
+    strength: float = 1.0,
+    speed_change: float = 0.0,
+    onset_s: float = 0.0,
+) -> Recording:
+    """At `strength` 1 the impacts have half the RMS of the noise. `speed_change` is a ramp, as a share of `rpm`."""
+    rng = np.random.default_rng(seed)
+    count = round(rate_hz * seconds)
+    turns = np.cumsum(1 + speed_change * np.linspace(-0.5, 0.5, count)) * rpm / 60 / rate_hz
+    hz = np.fft.rfftfreq(count, 1 / rate_hz)
+    housing = _resonances(rng, hz)
+    colour = (1 + hz / 200) ** -rng.uniform(0.1, 0.5) * (1 + 0.2 * np.abs(housing))
+    values = _filtered(rng.standard_normal(count), colour) + _shaft_harmonics(rng, turns)
+    if fault is not BearingFault.NONE:
+        ringing = _filtered(_impacts(rng, fault, orders, turns), housing)
+        ringing[: round(onset_s * rate_hz)] = 0
+        values += strength / 2 * ringing
+    channel = Channel("vibration", (NOISE_M_S2 * values).astype(np.float32), float(rate_hz), "m/s²")
+    return Recording((channel,), rpm=float(rpm), is_simulated=True)
+
+
+def _resonances(rng: np.random.Generator, hz: Floats) -> NDArray[np.complex128]:
+    """Two modes of the housing, inside the recorded band."""
+    ratios = hz / (min(hz[-1], 12_000) * rng.uniform([[0.2], [0.5]], [[0.4], [0.8]]))
+    modes = ratios**2 / (1 - ratios**2 + 2j * rng.uniform(0.03, 0.07, (2, 1)) * ratios)
+    return np.asarray(modes[0] - rng.uniform(0.3, 1) * modes[1])
+
+
+def _filtered(values: Floats, response: NDArray[np.inexact]) -> Floats:
+    """With an RMS of 1."""
+    result = np.fft.irfft(np.fft.rfft(values) * response, len(values))
+    return result / (result.std() or 1.0)
+
+
+def _shaft_harmonics(rng: np.random.Generator, turns: Floats) -> Floats:
+    total = np.zeros(len(turns))
+    for harmonic in range(1, 7):
+        total += rng.uniform(0.3, 1) / harmonic * np.sin(2 * np.pi * (harmonic * turns + rng.random()))
+    return total
+
+
+def _impacts(rng: np.random.Generator, fault: BearingFault, orders: Orders, turns: Floats) -> Floats:
+    cage = 1 - rng.uniform(0, 0.008)  # it lags, so the inner race overtakes the rollers sooner
+    order, load_order = {
+        BearingFault.OUTER: (orders.bpfo * cage, 0.0),
+        BearingFault.INNER: (orders.bpfi + orders.bpfo * (1 - cage), 1.0),
+        BearingFault.ROLLER: (2 * orders.bsf * cage, orders.ftf * cage),
+        BearingFault.CAGE: (orders.ftf * cage, 0.0),
+        BearingFault.UNCLEAR: (0.72 * orders.bpfo, 0.0),  # as from another bearing nearby
+    }[fault]
+    count = int(turns[-1] * order) + 1
+    struck = (np.cumsum(1 + 0.004 * rng.standard_normal(count)) + 0.01 * rng.standard_normal(count)) / order
+    struck = struck[struck < turns[-1]]
+    load = 0.15 + np.maximum(np.cos(2 * np.pi * load_order * struck), 0) ** 1.1
+    forces = load * rng.lognormal(0, 0.2, len(struck))
+    if fault is BearingFault.ROLLER:
+        forces[::2] *= 0.7  # the blow on the inner race has further to travel
+    return np.bincount(np.searchsorted(turns, struck), forces, len(turns)).astype(np.float64)
