@@ -5,7 +5,7 @@ from math import comb
 import numpy as np
 import pytest
 from sklearn.datasets import make_multilabel_classification
-from sklearn.ensemble import ExtraTreesClassifier
+from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.pipeline import make_pipeline
@@ -127,11 +127,12 @@ def test_cancelling_stops_between_labelsets_and_leaves_no_model(n_jobs):
 
 @pytest.mark.parametrize("samples", [X, GAPPY], ids=["complete", "gaps"])
 @pytest.mark.parametrize("changes", [{}, {"max_depth": 2}])
-def test_trees_are_those_of_scikit_learns_forest(samples, changes):
+@pytest.mark.parametrize("kind", [ExtraTreesClassifier, RandomForestClassifier])
+def test_trees_are_those_of_scikit_learns_forest(samples, changes, kind):
     samples, classes = samples.astype(np.float32), Y[:, 0] + 2 * Y[:, 1]
-    forest = ExtraTreesClassifier(5, random_state=3, **changes)
+    forest = kind(5, random_state=3, **changes)
     grown = trees.grow_trees(forest, samples, classes)
-    assert trees.builder_agrees_with_forest()
+    assert trees.builder_agrees_with_forest(kind)
     for ours, theirs in zip(grown, forest.fit(samples, classes), strict=True):
         assert np.array_equal(ours.threshold, theirs.tree_.threshold)
         assert np.array_equal(ours.predict(GAPPY.astype(np.float32)), theirs.predict_proba(GAPPY))
