@@ -36,7 +36,7 @@ def start_window(app: QApplication, folder: Path) -> MainWindow:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="tractiondiag", description="Open the TractionDiag window.")
-    parser.add_argument("file", nargs="?", type=Path, help="a file of oil tests to open")
+    parser.add_argument("file", nargs="?", type=Path, help="a file of oil tests or a recording to open")
     arguments = parser.parse_args()
     folder = data_folder()
     log_path = folder / "tractiondiag.log"

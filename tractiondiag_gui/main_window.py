@@ -9,6 +9,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget, QWidget
 
 from tractiondiag_core.i18n import N_, Language, _, set_language
+from tractiondiag_core.workflows.routing import is_recording
 from tractiondiag_gui.page import Page
 from tractiondiag_gui.session import Session
 from tractiondiag_gui.tasks import stop_all_tasks
@@ -28,6 +29,7 @@ class PageEntry(NamedTuple):
 PAGES = {
     "overview": PageEntry(N_("Overview"), "view-dashboard-outline", "OverviewPage"),
     "oil_test": PageEntry(N_("Oil test"), "test-tube", "OilTestPage"),
+    "signals": PageEntry(N_("Signals"), "waveform", "SignalsPage"),
     "fleet": PageEntry(N_("Fleet"), "train", "FleetPage"),
     "models": PageEntry(N_("Models"), "school-outline", "ModelsPage"),
     "settings": PageEntry(N_("Settings"), "cog-outline", "SettingsPage"),
@@ -63,8 +65,13 @@ class MainWindow(QMainWindow):
         self._pages[name].setFocus()
         return self._pages[name]
 
-    def open_file(self, path: Path) -> None:
-        self._send("oil_test", path)
+    def open_file(self, path: Path, *more: Path) -> None:
+        """Where the file does not show its kind, the page in view decides."""
+        kind = is_recording(path)
+        if kind or (kind is None and self._current == "signals"):
+            self._send("signals", [path, *more])
+        else:
+            self._send("oil_test", path)
 
     def _send(self, name: str, subject: object) -> None:
         page = self.show_page(name)
@@ -99,7 +106,7 @@ class MainWindow(QMainWindow):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self.open_file(next(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()))
+        self.open_file(*(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()))
 
     def closeEvent(self, event: QCloseEvent) -> None:
         stop_all_tasks()

@@ -1,6 +1,7 @@
 """The state that pages share. It outlives them: a change of language or theme builds them anew."""
 
 from pathlib import Path
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QLocale, QObject, QTimer, Signal
 
@@ -13,6 +14,8 @@ from tractiondiag_core.i18n import Language, set_language
 from tractiondiag_core.oil.limits import built_in_limits
 from tractiondiag_core.workflows.oil_file import DiagnosedFile
 from tractiondiag_gui.preferences import load_preferences, save_preferences
+
+T = TypeVar("T")
 
 _RECENT_FILES = 8
 _SAVE_DELAY_MS = 400
@@ -33,6 +36,7 @@ class Session(QObject):
         self._save_timer = QTimer(self, singleShot=True, interval=_SAVE_DELAY_MS)
         self._save_timer.timeout.connect(self.save_now)
         self.limit_set = built_in_limits()
+        self._kept: dict[type, Any] = {}
         self.oil_file: DiagnosedFile | None = None
         set_language(self.language)
         self.open_own_workspace()
@@ -101,9 +105,14 @@ class Session(QObject):
         if changes.keys() & {"language", "theme"}:
             self.pages_outdated.emit()
 
-    def remember_file(self, path: Path) -> None:
-        names = dict.fromkeys([str(path.absolute()), *self.preferences.recent_files])
-        self.remember(recent_files=list(names)[:_RECENT_FILES])
+    def remember_file(self, preference: str, path: Path) -> None:
+        names = dict.fromkeys([str(path.absolute()), *getattr(self.preferences, preference)])
+        self.remember(**{preference: list(names)[:_RECENT_FILES]})
+
+    def kept(self, kind: type[T]) -> T:
+        """The one object of this kind, in which a page keeps what must outlive it."""
+        found: T = self._kept.setdefault(kind, kind())
+        return found
 
     def save_now(self) -> None:
         self._save_timer.stop()

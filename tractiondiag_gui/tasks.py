@@ -61,11 +61,16 @@ class TaskRunner(QObject):
         return self._job is not None
 
     def start(self, work: Callable[[Progress], T], on_done: Callable[[T], object]) -> None:
-        if self._job:
-            self._job.is_cancelled = True
+        self.drop()
         self._job = _Job(work, on_done)
         self._job.start()
         self._timer.start()
+
+    def drop(self) -> None:
+        """Stop the task, and forget whatever it still gives."""
+        self.cancel()
+        self._job = None
+        self._timer.stop()
 
     def cancel(self) -> None:
         """Ask the task to stop. One that is past stopping still delivers its result."""

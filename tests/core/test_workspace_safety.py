@@ -219,9 +219,9 @@ def test_a_migration_is_backed_up_first_and_happens_whole_or_not_at_all(workspac
 def test_a_workspace_of_the_first_released_format_opens_whole(tmp_path):
     workspace = Workspace(Path(shutil.copy(RELEASED / "workspace-1.tdw", tmp_path)))
     assert {name: len(stored(workspace, kind)) for name, kind in KINDS.items()} == {
-        "component": 1, "event": 1, "test": 5, "separate": 1, "limits": 1,
+        "component": 2, "event": 1, "test": 5, "separate": 1, "limits": 1, "recording": 1, "bearing": 1,
     }  # fmt: skip
-    assert [status.verdict for status in fleet_statuses(workspace)] == ["watch", "act", "watch"]
+    assert [status.verdict for status in fleet_statuses(workspace)] == ["watch", "act", "watch", "act"]
     hot = next(test for test in stored(workspace).values() if test.serial == "A-2")
     page = page_texts(saved_test_export(hot).pdf(Letterhead()))[0]
     assert all(text in page for text in (hot.number, "overheating above 700", "Hot contact", "1032"))

@@ -1,15 +1,17 @@
 """Asking for a file, starting in the folder last used for the same purpose."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QStandardPaths
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
 from tractiondiag_core.i18n import _
 from tractiondiag_core.progress import Progress
 from tractiondiag_gui.session import Session
 from tractiondiag_gui.widgets.activity import Activity
+from tractiondiag_gui.widgets.controls import as_caption
 
 
 def ask_file_to_open(parent: QWidget, session: Session, kind: str, suffixes: Sequence[str]) -> Path | None:
@@ -17,6 +19,20 @@ def ask_file_to_open(parent: QWidget, session: Session, kind: str, suffixes: Seq
     dialog = _dialog(parent, session, suffixes[0], _("Open"), [f"{kind} ({patterns})", _("All files (*)")])
     dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
     return _answer(dialog, session, suffixes[0])
+
+
+def ask_folder(parent: QWidget, session: Session) -> Path | None:
+    dialog = _dialog(parent, session, "folder", _("Choose a folder"), [])
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    return _answer(dialog, session, "folder")
+
+
+def list_recent(menu: QMenu, names: Sequence[str], open_file: Callable[[Path], object]) -> None:
+    menu.clear()
+    for name in names:
+        menu.addAction(as_caption(name), partial(open_file, Path(name)))
+    if not names:
+        menu.addAction(_("No file has been opened yet")).setEnabled(False)
 
 
 def save_as(activity: Activity, session: Session, name: str, write: Callable[[Path, Progress], object]) -> None:

@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from tractiondiag_core.findings import WORST_FIRST, Verdict
 from tractiondiag_core.history.conflicts import Conflict, find_conflicts
-from tractiondiag_core.history.status import Status, worst_first
+from tractiondiag_core.history.standing import Status
+from tractiondiag_core.history.status import worst_first
 from tractiondiag_core.history.workspace import Workspace
 from tractiondiag_core.i18n import _, ngettext
 from tractiondiag_core.reports.content import Text, verdict_cell

@@ -1,16 +1,18 @@
 """Painting the core's charts on the screen."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 
+import numpy as np
+from numpy.typing import NDArray
 from PySide6.QtCore import QEvent, QPointF, Qt
-from PySide6.QtGui import QColor, QFont, QHelpEvent, QIcon, QPainter, QPaintEvent, QPen, QPixmap, QPolygonF
+from PySide6.QtGui import QColor, QFont, QHelpEvent, QIcon, QImage, QPainter, QPaintEvent, QPen, QPixmap, QPolygonF
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from tractiondiag_core.charts.marks import VerdictIcon
 from tractiondiag_core.charts.palette import Palette
-from tractiondiag_core.charts.shapes import ALIGN_SHARE, Area, Chart, Dot, Label, Line, Shape
+from tractiondiag_core.charts.shapes import ALIGN_SHARE, Area, Band, Chart, Dot, Label, Line, Shape
 from tractiondiag_core.findings import Verdict
 from tractiondiag_core.geometry import Polygon
 from tractiondiag_gui import theme
@@ -63,8 +65,26 @@ def paint(painter: QPainter, shapes: Iterable[Shape]) -> None:
                 painter.setPen(Qt.PenStyle.NoPen)
                 painter.setBrush(QColor(fill))
                 painter.drawEllipse(QPointF(*centre), radius, radius)
+            case Band():
+                _fill_band(painter, shape)
             case Label():
                 _write(painter, shape)
+
+
+def indexed_image(indices: NDArray[np.uint8], colours: Sequence[str]) -> QImage:
+    height, width = indices.shape
+    image = QImage(np.ascontiguousarray(indices).tobytes(), width, height, width, QImage.Format.Format_Indexed8).copy()
+    image.setColorTable([QColor(colour).rgba() for colour in colours])
+    return image
+
+
+def _fill_band(painter: QPainter, band: Band) -> None:
+    """As one picture, which is many times quicker than a line for each column."""
+    if np.isfinite(band.tops).any():
+        rows = np.arange(math.floor(np.nanmin(band.tops)), math.floor(np.nanmax(band.bottoms)) + 1)[:, None]
+        is_inked = (rows >= np.floor(band.tops)) & (rows <= band.bottoms)
+        image = indexed_image(is_inked.view(np.uint8), ("transparent", band.fill))
+        painter.drawImage(round(band.left), int(rows[0, 0]), image)
 
 
 def _polygon(points: Polygon) -> QPolygonF:

@@ -4,8 +4,8 @@ import datetime
 from collections.abc import Mapping
 from functools import partial
 
-from PySide6.QtCore import QStringListModel, Qt, Signal
-from PySide6.QtWidgets import QCompleter, QLineEdit, QWidget
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from tractiondiag_core.i18n import _
 from tractiondiag_core.oil.fluids import Fluid
@@ -17,6 +17,7 @@ from tractiondiag_core.workflows.typed_test import Entry
 from tractiondiag_gui import theme
 from tractiondiag_gui.widgets.controls import Choice, button, column, fields, framed, muted, row
 from tractiondiag_gui.widgets.date_field import DateField
+from tractiondiag_gui.widgets.serial_edit import SerialEdit
 from tractiondiag_gui.widgets.value_row import ValueRow
 
 
@@ -27,15 +28,10 @@ class OilForm(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.serial = QLineEdit(maxLength=80)
+        self.serial = SerialEdit()
         self._fluids: dict[str, Fluid | None] = {}
         self._is_fluid_recalled = False
-        self._serials = QStringListModel(self)
-        completer = QCompleter(self._serials, self, caseSensitivity=Qt.CaseSensitivity.CaseInsensitive)
-        completer.setFilterMode(Qt.MatchFlag.MatchContains)
-        completer.activated.connect(self._follow_serial)
-        self.serial.setCompleter(completer)
-        self.serial.textEdited.connect(self._follow_serial)
+        self.serial.entered.connect(self._follow_serial)
         self.fluid = Choice({fluid: fluid.label for fluid in Fluid}, placeholder=_("From the nameplate…"))
         self.date = DateField()
         self.tester = QLineEdit(maxLength=80)
@@ -90,7 +86,7 @@ class OilForm(QWidget):
     def offer_units(self, fluids: Mapping[str, Fluid | None]) -> None:
         """Complete these serial numbers, and take each one's fluid from its record."""
         self._fluids = {serial_key(serial): fluid for serial, fluid in fluids.items()}
-        self._serials.setStringList(list(fluids))
+        self.serial.offer(list(fluids))
 
     def _follow_serial(self, serial: str) -> None:
         if (fluid := self._fluids.get(serial_key(serial))) or self._is_fluid_recalled:

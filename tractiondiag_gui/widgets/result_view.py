@@ -1,6 +1,7 @@
 """A result on the screen: the same banner and sections as its PDF."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
@@ -10,7 +11,18 @@ from tractiondiag_core.i18n import _
 from tractiondiag_core.reports.content import Banner, Block, Cell, Column, Figures, Section, Table, Text
 from tractiondiag_gui import theme
 from tractiondiag_gui.widgets.chart_view import ChartView
-from tractiondiag_gui.widgets.controls import Panel, column, framed, heading, label, muted, row, scrolling, set_tone
+from tractiondiag_gui.widgets.controls import (
+    Item,
+    Panel,
+    column,
+    framed,
+    heading,
+    label,
+    muted,
+    row,
+    scrolling,
+    set_tone,
+)
 from tractiondiag_gui.widgets.stack import Stack
 from tractiondiag_gui.widgets.table_row import CellView, TableRow
 
@@ -18,10 +30,10 @@ Part = Text | Figures | tuple[Column, ...]
 
 
 class ResultView(QWidget):
-    def __init__(self) -> None:
+    def __init__(self, is_narrow: bool = False) -> None:
         super().__init__()
         self.banner: Banner | None = None
-        self._banner = Stack(_banner_widget)
+        self._banner = Stack(partial(_banner_widget, is_narrow=is_narrow))
         self._sections = Stack(_SectionCard, spacing=10)
         self._basis = muted(size=11, wrap=True)
         content = column(self._banner, self._sections, self._basis, None, spacing=10)
@@ -36,6 +48,7 @@ class ResultView(QWidget):
             assert isinstance(card, _SectionCard)
             card.display(section)
         self._basis.setText(basis)
+        self._basis.setVisible(bool(basis))
 
 
 class _SectionCard(Panel):
@@ -60,16 +73,18 @@ def _parts(block: Block) -> list[tuple[Part, Sequence[Cell]]]:
     return [(block.columns, cells) for cells in rows]
 
 
-def _banner_widget(banner: Banner) -> QWidget:
-    word = label(banner.title, 23, theme.palette().of(banner.verdict), strong=True)
-    text = column(
-        row(word, None, label(banner.due, 14, strong=True)),
-        _selectable(label(banner.finding, 15, wrap=True)),
-        column(muted(_("Next step")), _selectable(label(banner.next_step, 14, wrap=True)), spacing=1),
-        spacing=6,
-    )
-    icon = column(ChartView(VerdictIcon(banner.verdict), 34, 34), None)
-    frame = framed(row(icon, (text, 1), spacing=14, margins=(16, 12)), "banner")
+def _banner_widget(banner: Banner, is_narrow: bool) -> QWidget:
+    icon = ChartView(VerdictIcon(banner.verdict), 34, 34)
+    word = label(banner.title, 23, theme.palette().of(banner.verdict), strong=True, wrap=is_narrow)
+    due = [label(banner.due, 14, strong=True)] if banner.due else []
+    body: list[Item] = [_selectable(label(banner.finding, 15, wrap=True))] if banner.finding else []
+    if banner.next_step:
+        body.append(column(muted(_("Next step")), _selectable(label(banner.next_step, 14, wrap=True)), spacing=1))
+    if is_narrow:
+        frame = framed(column(row(icon, (word, 1), spacing=10), *body, *due, margins=(16, 12)), "banner")
+    else:
+        text = column(row(word, None, *due), *body, spacing=6)
+        frame = framed(row(column(icon, None), (text, 1), spacing=14, margins=(16, 12)), "banner")
     set_tone(frame, banner.verdict)
     return frame
 

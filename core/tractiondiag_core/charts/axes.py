@@ -26,6 +26,10 @@ class Scale:
             share = (value - self.low) / (self.high - self.low)
         return self.start + share * (self.end - self.start)
 
+    def value_at(self, pixel: float) -> float:
+        """For a linear scale."""
+        return self.low + (pixel - self.start) / (self.end - self.start) * (self.high - self.low)
+
     def ticks(self, most: int = 5) -> list[Tick]:
         if self.is_log:
             powers = range(math.ceil(math.log10(self.low) - 1e-9), math.floor(math.log10(self.high)) + 1)
@@ -34,7 +38,7 @@ class Scale:
         decade = 10.0 ** math.floor(math.log10(rough))
         step = next(decade * factor for factor in (1, 2, 5, 10) if decade * factor >= rough)
         counts = range(math.ceil(self.low / step - 1e-9), math.floor(self.high / step + 1e-9) + 1)
-        return [(count * step, plain(count * step)) for count in counts]
+        return [(count * step, _tick_text(count * step, step)) for count in counts]
 
     def date_ticks(self, most: int) -> list[Tick]:
         """For a scale of day ordinals: whole years, whole months or days, whichever are few enough."""
@@ -46,3 +50,8 @@ class Scale:
         step = next((s for s in (1, 2, 3, 6, 12, 24, 60, 120, 240) if len(months) <= s * most), 600)
         dates = [datetime.date(month // 12, month % 12 + 1, 1) for month in months if month % step == 0]
         return [(date.toordinal(), f"{date:%Y}" if step >= 12 else f"{date:%Y-%m}") for date in dates]
+
+
+def _tick_text(value: float, step: float) -> str:
+    text = plain(value)
+    return text if len(text) <= 9 or abs(value) > 100 * step else f"{value:.3g}"

@@ -3,6 +3,9 @@
 from collections.abc import Iterable
 from typing import Literal, NamedTuple, Protocol
 
+import numpy as np
+from numpy.typing import NDArray
+
 from tractiondiag_core.charts.palette import Colour, Palette
 from tractiondiag_core.geometry import Point, Polygon
 
@@ -38,7 +41,16 @@ class Label(NamedTuple):
     strong: bool = False
 
 
-Shape = Area | Line | Dot | Label
+class Band(NamedTuple):
+    """A column of colour for each pixel from `left` on: how a dense trace looks. NaN leaves a column out."""
+
+    left: float
+    tops: NDArray[np.float64]
+    bottoms: NDArray[np.float64]
+    fill: Colour
+
+
+Shape = Area | Band | Line | Dot | Label
 
 
 class Chart(Protocol):

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from tractiondiag_core import __version__
-from tractiondiag_core.cli import history, oil, training
+from tractiondiag_core.cli import history, oil, signals, training
 from tractiondiag_core.errors import UserError
 
 BAD_INPUT = 2
@@ -18,6 +18,8 @@ app.command("oil")(oil.oil)
 app.command("import")(history.import_tests)
 app.command("export")(history.export)
 app.command("train-oil")(training.train_oil)
+app.command("inspect")(signals.inspect)
+app.command("bearing")(signals.bearing)
 
 
 def _print_version(wanted: bool) -> None:

@@ -11,6 +11,7 @@ from tractiondiag_core.history.records import (
     EventKind,
     Record,
     Review,
+    SavedRecording,
     SavedTest,
     fingerprint,
     reissued,
@@ -96,7 +97,7 @@ def delete_record(workspace: Workspace, record_type: type[Record], key: str) -> 
 
 def delete_unit(workspace: Workspace, serial: str) -> str:
     with workspace.changing(Action.DELETE, serial) as pen:
-        for record_type in (SavedTest, Event, Component):
+        for record_type in (SavedTest, SavedRecording, Event, Component):
             for key in pen.of_unit(record_type, serial):
                 pen.delete(record_type, key)
     return pen.change_id

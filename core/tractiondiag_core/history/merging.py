@@ -10,7 +10,7 @@ from tractiondiag_core.errors import FileError
 from tractiondiag_core.history import database
 from tractiondiag_core.history.backups import make_backup
 from tractiondiag_core.history.ledger import LIVE, Ledger, Pen, Revision
-from tractiondiag_core.history.records import SavedTest
+from tractiondiag_core.history.records import SavedRecording, SavedTest
 from tractiondiag_core.history.workspace import Action, Workspace
 from tractiondiag_core.i18n import _
 from tractiondiag_core.progress import Progress, part, tracked, unwatched
@@ -87,5 +87,7 @@ def _settle(pen: Pen, kind: str, key: str) -> None:
 def _precedence(revision: Revision) -> tuple[bool, int, bool, bytes]:
     """Until someone chooses, a record beats its deletion and the worse verdict beats the milder."""
     record = revision.record
+    if isinstance(record, SavedRecording):
+        return True, record.result.verdict.rank, False, revision.id
     is_test = isinstance(record, SavedTest)
     return record is not None, record.verdict.rank if is_test else 0, is_test and bool(record.review), revision.id

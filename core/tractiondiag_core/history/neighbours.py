@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from tractiondiag_core.history.status import Status, all_statuses, status_of
+from tractiondiag_core.history.standing import Status
+from tractiondiag_core.history.status import all_statuses, status_of
 from tractiondiag_core.history.trail import Change, recent_changes
 from tractiondiag_core.history.units import Unit, load_unit
 from tractiondiag_core.history.workspace import Workspace

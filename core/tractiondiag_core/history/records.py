@@ -14,6 +14,8 @@ from tractiondiag_core.oil.diagnosis import OilDiagnosis
 from tractiondiag_core.oil.fluids import Fluid
 from tractiondiag_core.oil.limits import LimitSet
 from tractiondiag_core.oil.sample import Sample, serial_key
+from tractiondiag_core.signals.bearing_types import Bearing
+from tractiondiag_core.signals.result import SignalResult
 
 NO_PHENOMENA = "none"
 _NO_PHENOMENA_WORDS = frozenset({NO_PHENOMENA, "no fault", "normal", "ok", "nil", "无", "正常", "无故障", "无异常"})
@@ -73,6 +75,7 @@ class Component(Struct, frozen=True, omit_defaults=True, gc=False):
     fluid: Fluid | None = None
     oil_mass_kg: float | None = None
     is_retired: bool = False
+    bearing: str = ""  # of a motor: the one that its last recording was diagnosed with
 
 
 class Event(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -128,6 +131,18 @@ class SavedTest(Struct, frozen=True, omit_defaults=True, gc=False):
         return self.review.retest_date or self.date + datetime.timedelta(self.diagnosis.retest_days)
 
 
+class SavedRecording(Struct, frozen=True, omit_defaults=True, gc=False):
+    serial: str
+    date: datetime.date
+    result: SignalResult  # as issued
+    number: str
+    place: Place = Place()
+
+    @property
+    def retest_date(self) -> datetime.date:
+        return self.date + datetime.timedelta(self.result.diagnosis.retest_days)
+
+
 class SeparateTests(Struct, frozen=True, gc=False):
     """Tests of one unit on one day that are known not to be versions of each other."""
 
@@ -136,13 +151,15 @@ class SeparateTests(Struct, frozen=True, gc=False):
     keys: tuple[str, ...]
 
 
-Record = Component | Event | SavedTest | SeparateTests | LimitSet
+Record = Component | Event | SavedTest | SavedRecording | SeparateTests | LimitSet | Bearing
 KINDS: dict[str, type[Record]] = {
     "component": Component,
     "event": Event,
     "test": SavedTest,
     "separate": SeparateTests,
     "limits": LimitSet,
+    "recording": SavedRecording,
+    "bearing": Bearing,
 }
 KIND_NAMES: dict[type, str] = {record_type: name for name, record_type in KINDS.items()}
 
@@ -182,6 +199,8 @@ def search_words(record: Record) -> str:
         review = record.review
         words = [record.number, str(record.date), record.sample.tester, record.diagnosis.fault or ""]
         return " ".join([*words, *(review.phenomena or ()), review.repair_level, review.action]).casefold()
+    if isinstance(record, SavedRecording):
+        return f"{record.number} {record.date} {record.result.source.file_name} {record.result.subject}".casefold()
     return f"{record.date} {record.note}".casefold() if isinstance(record, Event) else ""
 
 

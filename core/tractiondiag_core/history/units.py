@@ -1,12 +1,12 @@
 """Everything that the workspace knows of one unit. History follows the serial number, wherever it is fitted."""
 
 import datetime
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from msgspec import structs
 
 from tractiondiag_core.history.ledger import LIVE, Ledger
-from tractiondiag_core.history.records import Component, Event, EventKind, SavedTest
+from tractiondiag_core.history.records import Component, ComponentKind, Event, EventKind, SavedRecording, SavedTest
 from tractiondiag_core.oil.diagnosis import OilDiagnosis
 from tractiondiag_core.oil.gassing import Past
 from tractiondiag_core.oil.sample import serial_key
@@ -17,6 +17,7 @@ class Unit:
     component: Component
     tests: dict[str, SavedTest]  # by key, oldest first
     events: dict[str, Event]
+    recordings: dict[str, SavedRecording] = field(default_factory=dict)
 
     @property
     def diagnoses(self) -> list[OilDiagnosis]:
@@ -39,14 +40,17 @@ def load_unit(ledger: Ledger, serial: str, latest: int = -1, until: datetime.dat
     """A unit exists once anything is recorded for it. Its tests fill in what its own record lacks."""
     tests = ledger.of_unit(SavedTest, serial, latest, str(until))
     events = ledger.of_unit(Event, serial)
+    recordings = ledger.of_unit(SavedRecording, serial, latest, str(until))
     component = ledger.get(Component, serial_key(serial))
-    records: list[Event | SavedTest] = [*events.values(), *tests.values()]
+    records: list[Event | SavedRecording | SavedTest] = [*events.values(), *recordings.values(), *tests.values()]
     if component is None and not records:
         return None
-    component = component or Component(records[-1].serial)
+    component = component or Component(
+        records[-1].serial, ComponentKind.MOTOR if recordings and not tests else ComponentKind.TRANSFORMER
+    )
     if tests and component.fluid is None:
         component = structs.replace(component, fluid=next(reversed(tests.values())).sample.fluid)
-    return Unit(component, tests, events)
+    return Unit(component, tests, events, recordings)
 
 
 def search_records(ledger: Ledger, text: str) -> dict[str, str]:

@@ -8,15 +8,17 @@ from tractiondiag_core import __version__
 from tractiondiag_core.findings import Verdict, worst
 from tractiondiag_core.history.neighbours import UnitInFleet
 from tractiondiag_core.history.records import SavedTest, report_number
-from tractiondiag_core.history.status import Status
+from tractiondiag_core.history.standing import Status
 from tractiondiag_core.history.units import Unit
-from tractiondiag_core.i18n import _, clauses, ngettext
+from tractiondiag_core.i18n import _, clauses, ngettext, sentences
 from tractiondiag_core.oil import wording
 from tractiondiag_core.reports.content import Banner, Column, Report, Section, Table, Text, verdict_cell
 from tractiondiag_core.reports.oil_file_report import values_section, verdict_counts
 from tractiondiag_core.reports.oil_report import basis_line, oil_report
 from tractiondiag_core.reports.oil_trends import duval_path_section, forecast_clause, sisters_section, trend_section
 from tractiondiag_core.reports.record_text import phenomena_label, review_facts
+from tractiondiag_core.reports.signal_trends import level_sections, recordings_section
+from tractiondiag_core.signals import result as signal_wording
 
 
 def saved_test_report(test: SavedTest) -> Report:
@@ -43,7 +45,7 @@ def status_finding(status: Status) -> str:
     parts = wording.concern_clauses(status.concerns)
     if status.is_overridden:
         parts.insert(0, _("the verdict was overridden"))
-    elif status.verdict is Verdict.NOT_JUDGED:
+    elif status.verdict is Verdict.NOT_JUDGED and status.signal is None:
         parts.append(_("the last test was not enough for a verdict"))
     if status.has_later_tests:
         parts.append(_("later tests did not measure this again"))
@@ -55,7 +57,8 @@ def status_finding(status: Status) -> str:
         parts.append(forecast_clause(status.forecast))
     if status.outlook:
         parts.append(_("may be flagged at the next test: {names}").format(names=wording.names(status.outlook)))
-    return clauses(parts)
+    is_notable = status.verdict is not Verdict.NORMAL
+    return sentences([signal_wording.finding(status.signal) if status.signal and is_notable else "", clauses(parts)])
 
 
 def due_cell(status: Status, today: datetime.date) -> Text:
@@ -69,39 +72,52 @@ def unit_banner(view: UnitInFleet, today: datetime.date) -> Banner:
     status = view.status
     if not status.due:
         return Banner(status.verdict, status_finding(status), _("Save a test for this unit."))
-    test = view.unit.tests[status.test_key]
-    finding = _("Test of {date}: {finding}").format(
-        date=status.tested, finding=status_finding(status) or wording.finding(test.diagnosis)
-    )
+    if status.signal:
+        plain_finding, step = signal_wording.finding(status.signal), signal_wording.next_step(status.signal)
+    else:
+        plain_finding, step = (
+            wording.finding(view.unit.tests[status.test_key].diagnosis),
+            wording.steps_text(status.steps),
+        )
+    finding = _("Test of {date}: {finding}").format(date=status.tested, finding=status_finding(status) or plain_finding)
     if not status.days_overdue(today):
-        return Banner(status.verdict, finding, wording.steps_text(status.steps), wording.retest_by(status.due))
-    step = wording.steps_text(status.steps) if status.verdict is not Verdict.NORMAL else _("Take a new sample.")
+        return Banner(status.verdict, finding, step, wording.retest_by(status.due))
+    step = _("Test it again.") if status.verdict is Verdict.NORMAL else step
     return Banner(status.verdict, finding, step, _("The retest was due on {date}").format(date=status.due))
 
 
 def unit_trend_sections(view: UnitInFleet) -> list[Section]:
     unit = view.unit
     trends = trend_section(unit.diagnoses, list(unit.events.values()), view.sisters)
-    return list(filter(None, (trends, duval_path_section(unit), sisters_section(view.status, view.peers))))
+    return list(
+        filter(
+            None, (trends, duval_path_section(unit), sisters_section(view.status, view.peers), *level_sections(unit))
+        )
+    )
 
 
 def unit_report(view: UnitInFleet, today: datetime.date) -> Report:
     unit, component = view.unit, view.unit.component
-    sections = [*unit_trend_sections(view), _timeline_section(unit)]
+    sections = [*unit_trend_sections(view), _timeline_section(unit), recordings_section(unit)]
     if unit.tests:
         sections.append(values_section(list(enumerate(unit.diagnoses, start=1)), "#"))
     return Report(
         title=_("Unit history report"),
-        number=report_number("UNIT", ([test.number for test in unit.tests.values()], unit.events, component, today)),
+        number=report_number(
+            "UNIT",
+            ([saved.number for saved in unit.tests.values()], list(unit.recordings), unit.events, component, today),
+        ),
         facts=(
             (_("Serial number"), component.serial),
             (_("Date"), str(today)),
             (_("Position"), str(component.place)),
-            (_("Fluid"), component.fluid.label if component.fluid else ""),
+            (_("Fluid"), component.fluid.label) if component.fluid else (_("Kind"), component.kind.label),
         ),
         banner=unit_banner(view, today),
         sections=tuple(filter(None, sections)),
-        basis=basis_line(unit.tests[view.status.test_key].diagnosis) if unit.tests else _program(),
+        basis=basis_line(unit.tests[view.status.test_key].diagnosis)
+        if view.status.test_key in unit.tests
+        else _program(),
         is_example=view.is_example,
     )
 

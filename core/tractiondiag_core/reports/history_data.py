@@ -3,7 +3,7 @@
 import datetime
 
 from tractiondiag_core.history.records import Component, SavedTest, phenomena_text
-from tractiondiag_core.history.status import Status
+from tractiondiag_core.history.standing import Status
 from tractiondiag_core.numbers import plain
 from tractiondiag_core.oil.sample import EXAMPLE_MARK
 from tractiondiag_core.reports import oil_data

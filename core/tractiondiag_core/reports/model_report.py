@@ -1,6 +1,5 @@
 """How far a model can be trusted, and what it learnt: plain words first, metrics after."""
 
-from tractiondiag_core.oil.model.records import LEAST_CASES
 from collections.abc import Iterator, Mapping
 
 import numpy as np
@@ -17,6 +16,7 @@ from tractiondiag_core.numbers import percent, plain
 from tractiondiag_core.oil.indicators import INDICATORS
 from tractiondiag_core.oil.model.card import ModelCard, OutlookCard, RepairResult
 from tractiondiag_core.oil.model.depot_model import DepotModel
+from tractiondiag_core.oil.model.records import LEAST_CASES
 from tractiondiag_core.oil.opinion import Tally, total_tally
 from tractiondiag_core.reports.content import Banner, Block, Cell, Column, Figure, Figures, Report, Section, Table, Text
 from tractiondiag_core.reports.oil_opinion import record_text
@@ -66,7 +66,7 @@ def evaluation_sections(card: ModelCard) -> list[Section]:
         _("The trivial guess ignores the sample, and names only what more than half of all tests have."), muted=True
     )
     table = _tally_table(_("Phenomenon"), card.result.by_phenomenon, card.trivial.by_phenomenon, _("Guess"))
-    columns = (Column("", 1.2), *(Column(_(title), 1, "right") for title in METRICS.values()))
+    columns = (Column("", 0.8), *(Column(_(title), 1, "right") for title in METRICS.values()))
     rows = [
         (name, *(f"{getattr(result.ranking, metric):.3f}" for metric in METRICS))
         for name, result in ((_("This model"), card.result), (_("Trivial guess"), card.trivial))
@@ -77,7 +77,7 @@ def evaluation_sections(card: ModelCard) -> list[Section]:
         Section(_("What it learnt from"), tuple(map(Text, _training_lines(card)))),
         Section(
             _("The paper's metrics"),
-            (Table(columns, rows), Text(unranked.format(count=card.result.ranking.unranked_rows), muted=True)),
+            (Table(columns, rows), Text(unranked.format(count=round(card.result.ranking.unranked_rows)), muted=True)),
         ),
     ]
 

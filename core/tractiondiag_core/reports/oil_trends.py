@@ -7,7 +7,7 @@ from statistics import median
 from tractiondiag_core.charts.trend import Marker, Trend, TrendPoint
 from tractiondiag_core.findings import Verdict
 from tractiondiag_core.history.records import Event
-from tractiondiag_core.history.status import Status
+from tractiondiag_core.history.standing import Status
 from tractiondiag_core.history.units import Unit
 from tractiondiag_core.i18n import _, capitalised, clauses, listed, sentences
 from tractiondiag_core.numbers import brief, plain

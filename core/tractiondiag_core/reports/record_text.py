@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from tractiondiag_core.history.intake_plan import Match
-from tractiondiag_core.history.records import Component, Event, Record, Review, SavedTest, SeparateTests
+from tractiondiag_core.history.records import Component, Event, Record, Review, SavedRecording, SavedTest, SeparateTests
 from tractiondiag_core.history.trail import Change
 from tractiondiag_core.history.workspace import Action
 from tractiondiag_core.i18n import N_, _, listed, ngettext
@@ -11,6 +11,8 @@ from tractiondiag_core.numbers import plain
 from tractiondiag_core.oil.indicators import INDICATORS
 from tractiondiag_core.oil.limits import LimitSet
 from tractiondiag_core.oil.sample import Sample
+from tractiondiag_core.signals.bearing_types import Bearing, orders_text
+from tractiondiag_core.signals.result import finding
 
 Facts = dict[str, str]
 
@@ -30,6 +32,10 @@ def record_title(record: Record) -> str:
     match record:
         case SavedTest() | SeparateTests():
             return _("Test of {serial}, {date}").format(serial=record.serial, date=record.date)
+        case SavedRecording():
+            return _("Recording of {serial}, {date}").format(serial=record.serial, date=record.date)
+        case Bearing():
+            return f"{_('Bearing')} {record.name}"
         case Event():
             return f"{record.kind.label} · {record.serial} · {record.date}"
         case Component():
@@ -51,6 +57,15 @@ def record_facts(record: Record | None) -> Facts:
             return component_facts(record)
         case LimitSet():
             return _limit_facts(record)
+        case SavedRecording():
+            result = record.result
+            return {
+                _("Bearing"): result.bearing,
+                _("Verdict"): result.verdict.label,
+                _("Finding"): finding(result.diagnosis),
+            }
+        case Bearing():
+            return {_("Orders"): orders_text(record.orders)}
         case SeparateTests():
             return {}
 
@@ -86,6 +101,7 @@ def component_facts(component: Component) -> Facts:
         _("Position"): str(component.place),
         _("Fluid"): component.fluid.label if component.fluid else "",
         _("Oil mass"): f"{plain(component.oil_mass_kg)} kg" if component.oil_mass_kg else "",
+        _("Bearing"): component.bearing,
         _("State"): _("Out of service") if component.is_retired else "",
     }
 

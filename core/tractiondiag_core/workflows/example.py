@@ -1,6 +1,7 @@
 """The example fleet's own workspace."""
 
 import datetime
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -8,12 +9,18 @@ from tractiondiag_core.files import replacing
 from tractiondiag_core.history.database import UnusableWorkspace
 from tractiondiag_core.history.intake import OnDifference, apply_intake
 from tractiondiag_core.history.intake_plan import plan_intake
-from tractiondiag_core.history.records import fingerprint
+from tractiondiag_core.history.recordings import NewRecording, put_recording
+from tractiondiag_core.history.records import Component, ComponentKind, Place, fingerprint
 from tractiondiag_core.history.workspace import EXAMPLE_SETTING, Action, Workspace
 from tractiondiag_core.i18n import _
 from tractiondiag_core.oil.limits import built_in_limits
-from tractiondiag_core.progress import Progress, unwatched
+from tractiondiag_core.progress import Progress, part, tracked, unwatched
+from tractiondiag_core.signals.bearing.diagnosis import BearingFault
+from tractiondiag_core.signals.roles import propose_roles
+from tractiondiag_core.simulate.bearings import bearing_recording
 from tractiondiag_core.simulate.fleet import example_fleet
+from tractiondiag_core.workflows.example_recordings import example_bearing
+from tractiondiag_core.workflows.recordings import OpenRecording, Setup, diagnose_recording
 
 
 def open_example_workspace(path: Path, today: datetime.date, progress: Progress = unwatched) -> Workspace:
@@ -26,5 +33,24 @@ def open_example_workspace(path: Path, today: datetime.date, progress: Progress 
         pen.set_setting(EXAMPLE_SETTING, "yes")
         for event in events:
             pen.put(fingerprint(event), event)
-        apply_intake(pen, plan_intake(pen, tests, unwatched), built_in_limits(), OnDifference.ADD, progress)
+        apply_intake(
+            pen, plan_intake(pen, tests, unwatched), built_in_limits(), OnDifference.ADD, part(progress, 0, 0.3)
+        )
+        for recording in _motor_recordings(today, part(progress, 0.3, 1)):
+            pen.put(recording.serial, Component(recording.serial, ComponentKind.MOTOR, Place("EXAMPLE-01", "03")))
+            put_recording(pen, recording)
     return Workspace(path)
+
+
+def _motor_recordings(today: datetime.date, progress: Progress) -> Iterator[NewRecording]:
+    """One sound motor, and one whose outer race wears."""
+    for serial, fault in (("EX-M1", BearingFault.NONE), ("EX-M2", BearingFault.OUTER)):
+        for step, strength in enumerate(tracked((0.0, 0.5, 1.0, 2.0), progress, every=1)):
+            recording = bearing_recording(fault, seed=step, seconds=2, strength=strength)
+            opened = OpenRecording(
+                Path(f"simulated_{serial}_{step + 1}"), recording, today - datetime.timedelta(181 - 60 * step)
+            )
+            (result,) = diagnose_recording(
+                opened, Setup(propose_roles(recording.channels, {}), bearing=example_bearing())
+            )
+            yield NewRecording(serial, opened.date, result)

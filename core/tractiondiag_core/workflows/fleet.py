@@ -9,16 +9,20 @@ from typing import NamedTuple
 from tractiondiag_core.files import file_name
 from tractiondiag_core.history.ledger import LIVE
 from tractiondiag_core.history.neighbours import UnitInFleet
-from tractiondiag_core.history.records import Component, SavedTest
-from tractiondiag_core.history.status import Status, all_statuses
+from tractiondiag_core.history.recordings import known_bearings
+from tractiondiag_core.history.records import Component, SavedRecording, SavedTest
+from tractiondiag_core.history.standing import Status
+from tractiondiag_core.history.status import all_statuses
 from tractiondiag_core.history.units import load_unit, search_records
 from tractiondiag_core.history.workspace import Workspace
 from tractiondiag_core.i18n import _
 from tractiondiag_core.oil.sample import serial_key
 from tractiondiag_core.progress import Progress, tracked, unwatched
-from tractiondiag_core.reports import history_data
+from tractiondiag_core.reports import history_data, signal_data
+from tractiondiag_core.reports.batch_report import line_of
 from tractiondiag_core.reports.fleet_reports import fleet_report, saved_test_report, unit_report
 from tractiondiag_core.reports.spreadsheet import write_csv
+from tractiondiag_core.signals.bearing_types import Bearing
 from tractiondiag_core.workflows.exports import Export, spare
 
 
@@ -46,6 +50,17 @@ def search(workspace: Workspace, statuses: Sequence[Status], text: str) -> list[
     return [(status, keys[serial]) for status in statuses if (serial := serial_key(status.component.serial)) in keys]
 
 
+def bearings_of(workspace: Workspace) -> dict[str, Bearing]:
+    with workspace.reading() as ledger:
+        return known_bearings(ledger)
+
+
+def saved_recordings(workspace: Workspace, serial: str, until: datetime.date) -> list[SavedRecording]:
+    """A unit's latest, newest first."""
+    with workspace.reading() as ledger:
+        return list(reversed(ledger.of_unit(SavedRecording, serial, latest=30, until=str(until)).values()))
+
+
 class Vocabulary(NamedTuple):
     phenomena: list[str]
     repair_levels: list[str]
@@ -71,12 +86,17 @@ def saved_test_export(test: SavedTest, component: Component | None = None) -> Ex
 
 
 def unit_export(view: UnitInFleet, today: datetime.date) -> Export:
-    component = view.unit.component
+    component, recordings = view.unit.component, view.unit.recordings.values()
+
+    def rows(progress: Progress) -> list[tuple[object, ...]]:
+        tests = [history_data.saved_test_row(test, component) for test in view.unit.tests.values()]
+        return tests or [signal_data.csv_row(line_of(saved)) for saved in recordings]
+
     return Export(
         file_name(_("Unit history report"), component.serial, str(today)),
         lambda: unit_report(view, today),
-        history_data.TEST_HEADER,
-        lambda progress: [history_data.saved_test_row(test, component) for test in view.unit.tests.values()],
+        history_data.TEST_HEADER if view.unit.tests else signal_data.CSV_HEADER,
+        rows,
     )
 
 

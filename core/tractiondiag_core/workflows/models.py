@@ -13,7 +13,7 @@ from tractiondiag_core.errors import FileError
 from tractiondiag_core.files import file_name, make_folder, move_file
 from tractiondiag_core.formats.model_file import SUFFIX
 from tractiondiag_core.formats.oil_models import read_depot_model, read_model_card, read_outlook, write_depot_model
-from tractiondiag_core.history.status import Status
+from tractiondiag_core.history.standing import Status
 from tractiondiag_core.history.workspace import Action, Workspace
 from tractiondiag_core.oil.model.card import ModelCard
 from tractiondiag_core.oil.model.depot_model import DepotModel

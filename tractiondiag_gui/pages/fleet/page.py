@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QMenu
 
 from tractiondiag_core.history import edits
 from tractiondiag_core.history.neighbours import UnitInFleet, load_unit_in_fleet
-from tractiondiag_core.history.records import Event
-from tractiondiag_core.history.status import Status
+from tractiondiag_core.history.records import ComponentKind, Event
+from tractiondiag_core.history.standing import Status
 from tractiondiag_core.history.workspace import Workspace
 from tractiondiag_core.i18n import _
 from tractiondiag_core.oil.sample import serial_key
@@ -19,7 +19,7 @@ from tractiondiag_core.workflows.typed_test import Entry
 from tractiondiag_gui.importing import ask_and_import
 from tractiondiag_gui.page import Page
 from tractiondiag_gui.pages.fleet.record_dialogs import ComponentDialog, EventDialog
-from tractiondiag_gui.pages.fleet.saved_test_dialog import SavedTestDialog
+from tractiondiag_gui.pages.fleet.saved_test_dialog import SavedRecordingDialog, SavedTestDialog
 from tractiondiag_gui.pages.fleet.tree import FleetTree
 from tractiondiag_gui.pages.fleet.unit_view import UnitView
 from tractiondiag_gui.session import Session
@@ -74,6 +74,7 @@ class FleetPage(Page):
         add_event = button(_("Add event…"), lambda: EventDialog(self, self.session, self.view.unit.component).open())
         unit = UnitView(more, button(_("New test"), self._new_test, shortcut="Ctrl+N"), add_event)
         unit.tests.opened.connect(lambda item: SavedTestDialog(self, self.view.unit.component, *item).open())
+        unit.recordings.opened.connect(lambda item: SavedRecordingDialog(self, *item).open())
         unit.event_deletion_wanted.connect(self._delete_event)
         unit.trail.undo_wanted.connect(self.undo)
         return unit
@@ -121,7 +122,10 @@ class FleetPage(Page):
 
     def _new_test(self) -> None:
         component = self.view.unit.component
-        self.session.page_wanted.emit("oil_test", Entry(unit=component.serial, fluid=component.fluid))
+        if component.kind is ComponentKind.TRANSFORMER:
+            self.session.page_wanted.emit("oil_test", Entry(unit=component.serial, fluid=component.fluid))
+        else:
+            self.session.page_wanted.emit("signals", component)
 
     def _delete_event(self, key: str) -> None:
         self.change(lambda workspace, progress: edits.delete_record(workspace, Event, key), _("The event was deleted."))

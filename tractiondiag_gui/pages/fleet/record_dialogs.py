@@ -32,6 +32,7 @@ class ComponentDialog(EditDialog):
         super().__init__(parent, session, _("Edit the unit") if component else _("Add a unit"))
         self._is_new = component is None
         component = component or Component("")
+        self._bearing = component.bearing
         self.serial = QLineEdit(component.serial, maxLength=80)
         self.serial.setEnabled(self._is_new)  # the history hangs on it
         self.kind = Choice({kind: kind.label for kind in ComponentKind}, component.kind)
@@ -56,6 +57,7 @@ class ComponentDialog(EditDialog):
             self.fluid.value() if has_oil else None,
             parse_oil_mass(mass) if has_oil and mass else None,
             self.is_retired.isChecked(),
+            self._bearing,
         )
         return lambda workspace: save_component(workspace, component, self._is_new)
 

@@ -2,58 +2,78 @@
 
 from collections.abc import Callable
 
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QWidget
 
 from tractiondiag_core.errors import BadValue
 from tractiondiag_core.history import edits
-from tractiondiag_core.history.records import Component, SavedTest
+from tractiondiag_core.history.records import Component, Record, SavedRecording, SavedTest
 from tractiondiag_core.history.workspace import Workspace
 from tractiondiag_core.i18n import _
-from tractiondiag_core.reports.fleet_reports import saved_test_report
+from tractiondiag_core.workflows.exports import Export
 from tractiondiag_core.workflows.fleet import saved_test_export
 from tractiondiag_core.workflows.models import model_in_use
+from tractiondiag_core.workflows.signal_exports import saved_recording_export
 from tractiondiag_core.workflows.typed_test import entry_of, read_entry
 from tractiondiag_gui.dialogs.base import Dialog, EditDialog
 from tractiondiag_gui.page import Page
 from tractiondiag_gui.pages.fleet.review_dialog import ReviewDialog
 from tractiondiag_gui.session import Session
-from tractiondiag_gui.widgets.controls import button, card, column, heading, muted, row, scrolling
+from tractiondiag_gui.widgets.controls import Item, button, card, column, heading, muted, row, scrolling
 from tractiondiag_gui.widgets.oil_form import OilForm
 from tractiondiag_gui.widgets.result_view import ResultView
 
 
-class SavedTestDialog(Dialog):
-    def __init__(self, page: Page, component: Component, key: str, test: SavedTest) -> None:
-        report = saved_test_report(test)
-        super().__init__(page, report.title, 820, 760)
-        self._page, self._key = page, key
+class _IssuedDialog(Dialog):
+    """A stored result, with the ways to delete it and to report on it."""
+
+    def __init__(self, page: Page, export: Export, record_type: type[Record], key: str) -> None:
+        self._report = export.report()
+        super().__init__(page, self._report.title, 820, 760)
+        self._page, self._export, self._record_type, self._key = page, export, record_type, key
+
+    def lay_out(self, *actions: Item) -> None:
+        report = self._report
         self.result_view = ResultView()
         self.result_view.display(report.banner, report.sections, report.basis)
-        more = QMenu()
-        more.addAction(_("Diagnose again with today's limits and history"), self._rediagnose)
-        more.addAction(_("Delete the test"), self._delete)
-        buttons = row(
+        serial, *facts = (value for _name, value in report.facts)
+        facts += [report.number, _("Example data") if report.is_example else ""]
+        head = row(heading(serial), (muted(" · ".join(filter(None, facts)), 13, wrap=True), 1), spacing=12)
+        preview = button(_("Report…"), self._preview, "file-document-outline", "primary", "Ctrl+P")
+        buttons = row(*actions, button(_("Delete"), self._delete), None, button(_("Close"), self.reject), preview)
+        self.setLayout(column(head, (self.result_view, 1), buttons, spacing=10, margins=16))
+
+    def _preview(self) -> None:
+        self.accept()
+        self._page.preview(self._export)
+
+    def _delete(self) -> None:
+        record = (self._record_type, self._key)
+        self.accept()
+        self._page.change(
+            lambda workspace, progress: edits.delete_record(workspace, *record), _("The test was deleted.")
+        )
+
+
+class SavedRecordingDialog(_IssuedDialog):
+    def __init__(self, page: Page, key: str, saved: SavedRecording) -> None:
+        super().__init__(page, saved_recording_export(saved), SavedRecording, key)
+        self.lay_out()
+
+
+class SavedTestDialog(_IssuedDialog):
+    def __init__(self, page: Page, component: Component, key: str, test: SavedTest) -> None:
+        super().__init__(page, saved_test_export(test, component), SavedTest, key)
+        again = button(_("Diagnose again"), self._rediagnose)
+        again.setToolTip(_("Diagnose again with today's limits and history"))
+        self.lay_out(
             button(_("Findings and action…"), lambda: self._hand_over(ReviewDialog(page, page.session, key, test))),
             button(_("Correct…"), lambda: self._hand_over(CorrectionDialog(page, page.session, key, test))),
-            button(_("More"), more),
-            None,
-            button(_("Close"), self.reject),
-            button(_("Report…"), lambda: self._report(component, test), "file-document-outline", "primary", "Ctrl+P"),
+            again,
         )
-        facts = [value for _name, value in report.facts[1:]] + [
-            report.number,
-            _("Example data") if report.is_example else "",
-        ]
-        head = row(heading(test.serial), (muted(" · ".join(filter(None, facts)), 13, wrap=True), 1), spacing=12)
-        self.setLayout(column(head, (self.result_view, 1), buttons, spacing=10, margins=16))
 
     def _hand_over(self, dialog: Dialog) -> None:
         self.accept()
         dialog.open()
-
-    def _report(self, component: Component, test: SavedTest) -> None:
-        self.accept()
-        self._page.preview(saved_test_export(test, component))
 
     def _rediagnose(self) -> None:
         key = self._key
@@ -61,13 +81,6 @@ class SavedTestDialog(Dialog):
         self._page.change(
             lambda workspace, progress: edits.rediagnose(workspace, key, model_in_use(workspace)),
             _("The test was diagnosed again."),
-        )
-
-    def _delete(self) -> None:
-        key = self._key
-        self.accept()
-        self._page.change(
-            lambda workspace, progress: edits.delete_record(workspace, SavedTest, key), _("The test was deleted.")
         )
 
 

@@ -6,7 +6,7 @@ from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
 
 from tractiondiag_core.findings import worst
-from tractiondiag_core.history.status import Status
+from tractiondiag_core.history.standing import Status
 from tractiondiag_core.i18n import _
 from tractiondiag_core.oil.sample import serial_key
 from tractiondiag_gui.widgets.chart_view import verdict_icon

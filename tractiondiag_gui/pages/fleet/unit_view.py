@@ -6,9 +6,10 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMenu, QTabWidget, QWidget
 
 from tractiondiag_core.history.neighbours import UnitInFleet
-from tractiondiag_core.history.records import Event, SavedTest
+from tractiondiag_core.history.records import ComponentKind, Event, SavedRecording, SavedTest
 from tractiondiag_core.i18n import _
 from tractiondiag_core.oil.indicators import SEVEN
+from tractiondiag_core.reports.batch_report import line_of
 from tractiondiag_core.reports.content import Banner, Section, Text, verdict_cell
 from tractiondiag_core.reports.oil_file_report import short_titles
 from tractiondiag_core.reports.record_text import component_facts, phenomena_label
@@ -17,9 +18,10 @@ from tractiondiag_gui.widgets.item_table import ItemColumn, ItemTable
 from tractiondiag_gui.widgets.result_view import ResultView
 from tractiondiag_gui.widgets.trail_view import TrailView
 
-TRENDS, TESTS, EVENTS, TRAIL = range(4)
+TRENDS, TESTS, RECORDINGS, EVENTS, TRAIL = range(5)
 
 KeyedTest = tuple[str, SavedTest]
+KeyedRecording = tuple[str, SavedRecording]
 KeyedEvent = tuple[str, Event]
 
 
@@ -31,6 +33,7 @@ class UnitView(QWidget):
         self.name, self._facts = label("", 18, strong=True), muted(size=13, wrap=True)
         self.trends = ResultView()
         self.tests = ItemTable(_test_columns())
+        self.recordings = ItemTable(_recording_columns(), two_lines=True)
         self.events = ItemTable(_event_columns())
         self.trail = TrailView()
         open_test = button(_("Open"), self.tests.open_current)
@@ -39,6 +42,10 @@ class UnitView(QWidget):
         for title, content in (
             (_("Trends"), self.trends),
             (_("Tests"), card((self.tests, 1), row(None, open_test), margins=10)),
+            (
+                _("Recordings"),
+                card((self.recordings, 1), row(None, button(_("Open"), self.recordings.open_current)), margins=10),
+            ),
             (_("Events"), card((self.events, 1), row(None, delete_event), margins=10)),
             (_("Trail"), card(self.trail, margins=0)),
         ):
@@ -52,12 +59,20 @@ class UnitView(QWidget):
         self._facts.setText(" · ".join(filter(None, component_facts(unit.component).values())))
         self.trends.display(banner, sections)
         current = wanted_key or (self.tests.current and self.tests.current[0])
-        for index, table, records in ((TESTS, self.tests, unit.tests), (EVENTS, self.events, unit.events)):
+        for index, table, records in (
+            (TESTS, self.tests, unit.tests),
+            (RECORDINGS, self.recordings, unit.recordings),
+            (EVENTS, self.events, unit.events),
+        ):
             table.set_items(list(reversed(records.items())))
             table.select(lambda item: item[0] == current)
             if wanted_key in records:
                 self.tabs.setCurrentIndex(index)
         self.tabs.setTabText(TESTS, f"{_('Tests')}  {len(unit.tests)}")
+        self.tabs.setTabText(RECORDINGS, f"{_('Recordings')}  {len(unit.recordings)}")
+        has_oil = unit.component.kind is ComponentKind.TRANSFORMER
+        self.tabs.setTabVisible(TESTS, has_oil or bool(unit.tests))
+        self.tabs.setTabVisible(RECORDINGS, not has_oil or bool(unit.recordings))
         self.tabs.setTabText(EVENTS, f"{_('Events')}  {len(unit.events)}")
         self.trail.display(view.changes)
 
@@ -83,6 +98,21 @@ def _test_columns() -> list[ItemColumn[KeyedTest]]:
         ItemColumn(_("Verdict"), lambda item: verdict_cell(item[1].verdict), 112, lambda item: -item[1].verdict.rank),
         *(ItemColumn(titles[key], partial(value, key), 78, partial(amount, key)) for key in SEVEN),
         ItemColumn(_("Findings"), lambda item: phenomena_label(item[1].review)),
+    ]
+
+
+def _recording_columns() -> list[ItemColumn[KeyedRecording]]:
+    return [
+        ItemColumn(_("Date"), lambda item: str(item[1].date), 104),
+        ItemColumn(
+            _("Verdict"),
+            lambda item: verdict_cell(item[1].result.verdict),
+            112,
+            lambda item: -item[1].result.verdict.rank,
+        ),
+        ItemColumn(_("File"), lambda item: item[1].result.source.file_name, 170),
+        ItemColumn(_("Channel"), lambda item: item[1].result.subject, 120),
+        ItemColumn(_("Finding"), lambda item: line_of(item[1]).finding),
     ]
 
 

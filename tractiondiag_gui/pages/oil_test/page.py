@@ -14,7 +14,7 @@ from tractiondiag_core.formats.oil_table import ReadingOptions
 from tractiondiag_core.formats.sheets import SUFFIXES
 from tractiondiag_core.history.intake_plan import NewTest
 from tractiondiag_core.history.records import Place
-from tractiondiag_core.history.status import Status
+from tractiondiag_core.history.standing import Status
 from tractiondiag_core.i18n import _
 from tractiondiag_core.oil import wording
 from tractiondiag_core.oil.diagnose import diagnose
@@ -32,7 +32,7 @@ from tractiondiag_core.workflows.models import model_in_use
 from tractiondiag_core.workflows.oil_file import DiagnosedFile, OilFile, diagnose_file
 from tractiondiag_core.workflows.pasting import paste_cells
 from tractiondiag_core.workflows.typed_test import Entry, read_entry
-from tractiondiag_gui.dialogs.files import ask_file_to_open
+from tractiondiag_gui.dialogs.files import ask_file_to_open, list_recent
 from tractiondiag_gui.dialogs.reading import ReadingDialog
 from tractiondiag_gui.importing import import_file, save_tests
 from tractiondiag_gui.page import Page
@@ -62,7 +62,9 @@ class OilTestPage(Page):
         self.tabs.addTab(self.samples, "")
         self.tabs.setTabVisible(FILE, False)
         self._recent = QMenu()
-        self._recent.aboutToShow.connect(self._list_recent_files)
+        self._recent.aboutToShow.connect(
+            lambda: list_recent(self._recent, session.preferences.recent_files, self.receive)
+        )
         self.save_button = button(_("Save"), self._save, "content-save-outline", shortcut="Ctrl+S")
         self.report_button = button(_("Report…"), self._report_sample, "file-document-outline", "primary", "Ctrl+P")
         actions = (
@@ -190,15 +192,8 @@ class OilTestPage(Page):
         if path := ask_file_to_open(self, self.session, _("Tables of oil tests"), SUFFIXES):
             self.receive(path)
 
-    def _list_recent_files(self) -> None:
-        self._recent.clear()
-        for name in self.session.preferences.recent_files:
-            self._recent.addAction(as_caption(name), partial(self.receive, Path(name)))
-        if self._recent.isEmpty():
-            self._recent.addAction(_("No file has been opened yet")).setEnabled(False)
-
     def _file_was_read(self, file: OilFile) -> None:
-        self.session.remember_file(file.path)
+        self.session.remember_file("recent_files", file.path)
         if file.has_open_questions or file.bad_row_count:
             self._review(file)
         else:

@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QTabWidget
 
 from tractiondiag_core.i18n import _
 from tractiondiag_gui.page import Page
+from tractiondiag_gui.pages.settings.bearings import BearingSettings
 from tractiondiag_gui.pages.settings.general import GeneralSettings
 from tractiondiag_gui.pages.settings.limits import LimitSettings
 from tractiondiag_gui.pages.settings.safety import SafetySettings
@@ -14,10 +15,12 @@ class SettingsPage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.general, self.limits, self.safety = GeneralSettings(session), LimitSettings(self), SafetySettings(self)
+        self.bearings = BearingSettings(self)
         self.tabs = QTabWidget()
         for tab, title in (
             (self.general, _("General")),
             (self.limits, _("Oil limits")),
+            (self.bearings, _("Bearings")),
             (self.safety, _("Backups and trail")),
         ):
             self.tabs.addTab(tab, title)
@@ -25,4 +28,5 @@ class SettingsPage(Page):
 
     def reload(self) -> None:
         self.limits.reload()
+        self.bearings.reload()
         self.safety.reload()

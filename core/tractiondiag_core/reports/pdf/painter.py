@@ -1,14 +1,15 @@
 """Shapes onto a reportlab canvas, as vectors and searchable text."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 
+import numpy as np
 from reportlab.lib.colors import HexColor
 from reportlab.lib.pagesizes import A4
 from reportlab.pdfgen.canvas import Canvas
 from reportlab.pdfgen.pathobject import PDFPathObject
 
-from tractiondiag_core.charts.shapes import ALIGN_SHARE, Area, Dot, Label, Line, Shape
+from tractiondiag_core.charts.shapes import ALIGN_SHARE, Area, Band, Dot, Label, Line, Shape
 from tractiondiag_core.geometry import Point, Polygon
 from tractiondiag_core.reports.pdf.strips import Strip
 from tractiondiag_core.reports.pdf.typeface import SUBSCRIPT_SCALE, font_name, runs, text_width
@@ -46,10 +47,22 @@ def _paint_at(canvas: Canvas, origin: Point, shapes: Iterable[Shape]) -> None:
             case Area(corners, fill):
                 canvas.setFillColor(_colour(fill))
                 canvas.drawPath(_path(canvas, corners), stroke=0, fill=1)
+            case Band():
+                canvas.setFillColor(_colour(shape.fill))
+                for outline in _band_outlines(shape):
+                    canvas.drawPath(_path(canvas, outline), stroke=0, fill=1)
             case Dot((x, y), radius, fill):
                 canvas.setFillColor(_colour(fill))
                 canvas.circle(x, -y, radius, stroke=0, fill=1)
     canvas.restoreState()
+
+
+def _band_outlines(band: Band) -> Iterator[Polygon]:
+    xs = band.left + np.arange(len(band.tops)) + 0.5
+    for run in np.ma.clump_unmasked(np.ma.masked_invalid(band.tops)):
+        upper = zip(xs[run].tolist(), (band.tops[run] - 0.4).tolist(), strict=True)
+        lower = zip(xs[run].tolist(), (band.bottoms[run] + 0.4).tolist(), strict=True)
+        yield (*upper, *reversed(list(lower)))
 
 
 def _path(canvas: Canvas, points: Polygon) -> PDFPathObject:

@@ -16,6 +16,7 @@ WIDTH = 682  # logical pixels: A4 less its margins
 BODY, SMALL = 11.5, 10.5
 _LEADING = 1.45
 _CELL_PADDING = 6
+_UNBROKEN_ROWS = 8  # a table this short stays on one page
 _MOST_LINES = 24  # so that any cell fits on a page
 
 
@@ -102,10 +103,11 @@ def _table_strips(table: Table) -> Iterator[Strip]:
         header.rule(LIGHT.muted)
         header.keeps_next = True
         yield header
-    for cells in table.rows:
+    for number, cells in enumerate(table.rows, start=1):
         strip = _row_strip(cells, table.columns, edges)
         strip.rule()
         strip.header = header
+        strip.keeps_next = number < len(table.rows) <= _UNBROKEN_ROWS and strip.height < 50
         yield strip
 
 

@@ -1,0 +1,119 @@
+"""The commands for recordings: `inspect` and `bearing`."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tractiondiag_core.cli import output
+from tractiondiag_core.errors import BadValue
+from tractiondiag_core.formats.recording_sheet import parse_amount
+from tractiondiag_core.formats.recordings import read_recording
+from tractiondiag_core.history.workspace import Workspace
+from tractiondiag_core.i18n import Language, _, sentences, set_language
+from tractiondiag_core.numbers import brief, plain
+from tractiondiag_core.reports.batch_report import BatchLine
+from tractiondiag_core.reports.oil_file_report import verdict_counts
+from tractiondiag_core.reports.signal_data import channel_facts, json_object
+from tractiondiag_core.signals.bearing_types import Bearing, built_in_bearings
+from tractiondiag_core.signals.timebase import evened
+from tractiondiag_core.workflows import batches
+from tractiondiag_core.workflows.fleet import bearings_of
+from tractiondiag_core.workflows.recordings import Setup, open_recording
+from tractiondiag_core.workflows.signal_exports import lines_export
+
+RecordingPath = Annotated[Path | None, typer.Argument(metavar="FILE", help="A recording, or a folder of them.")]
+SheetPath = Annotated[Path | None, typer.Option("--sheet", metavar="SHEET", help="A sheet that lists recordings.")]
+Rate = Annotated[str, typer.Option("--rate", metavar="HZ", help="The sample rate, where the file does not say.")]
+
+
+def inspect(
+    path: Annotated[Path, typer.Argument(metavar="FILE", help="A recording.")],
+    as_json: output.AsJson = False,
+    language: output.LanguageChoice = Language.ENGLISH,
+) -> None:
+    """List a recording's channels."""
+    set_language(language)
+    recording = read_recording(path)
+    channels, notices = list(map(channel_facts, recording.channels)), [each.text for each in evened(recording).notices]
+    if as_json:
+        output.print_json(
+            {"channels": channels, "rpm": recording.rpm, "simulated": recording.is_simulated, "notices": notices}
+        )
+        return
+    rows = [
+        (
+            each.name,
+            each.unit,
+            str(each.samples),
+            plain(each.rate_hz, 7) if each.rate_hz else "?",
+            "–" if each.rms is None else brief(each.rms),
+        )
+        for each in channels
+    ]
+    output.print_table((_("Channel"), _("Unit"), _("Sample count"), _("Sample rate (Hz)"), _("RMS")), rows)
+    for note in [_("Simulated.")] * recording.is_simulated + notices:
+        print(note)
+
+
+def bearing(
+    path: RecordingPath = None,
+    sheet: SheetPath = None,
+    channel: Annotated[str, typer.Option("--channel", help="A channel's name, or its number from 1.")] = "",
+    rate: Rate = "",
+    rpm: Annotated[
+        str, typer.Option("--rpm", metavar="RPM", help="The shaft speed, where the file does not say.")
+    ] = "",
+    name: Annotated[str, typer.Option("--bearing", metavar="NAME", help="A bearing from the list.")] = "",
+    orders: Annotated[str, typer.Option("--orders", metavar="BPFO,BPFI,BSF,FTF", help="The bearing's orders.")] = "",
+    workspace: Annotated[Path | None, typer.Option("--workspace", help="Adds its bearings to the list.")] = None,
+    as_json: output.AsJson = False,
+    pdf: output.PdfPath = None,
+    csv: output.CsvPath = None,
+    depot: output.Depot = "",
+    language: output.LanguageChoice = Language.ENGLISH,
+) -> None:
+    """Diagnose motor bearings from their vibration."""
+    set_language(language)
+    bearings = bearings_of(Workspace(workspace, create=False)) if workspace else built_in_bearings()
+    chosen = batches.bearing_named(name, bearings) if name and not orders else None
+    if orders:
+        chosen = batches.bearing_of_orders([parse_amount(each) for each in orders.split(",")], name)
+    setup = Setup(rate_hz=parse_amount(rate), rpm=parse_amount(rpm), bearing=chosen)
+    lines = diagnose_files(path, sheet, setup, bearings, channel)
+    output.write_reports(lines_export(lines, path or sheet), pdf, csv, depot)
+    print_lines(lines, as_json)
+
+
+def diagnose_files(
+    path: Path | None, sheet: Path | None, setup: Setup, bearings: dict[str, Bearing], channel: str = ""
+) -> list[BatchLine]:
+    """A single file's failure is bad input, while in a batch it is one more result."""
+    if path and not sheet and not path.is_dir():
+        return batches.run_job(batches.Job(str(path), path, setup, channel), open_recording(path))
+    if path and not sheet:
+        jobs = batches.folder_jobs(path, setup)
+    elif sheet and not path:
+        jobs = batches.sheet_jobs(sheet, setup, bearings)
+    else:
+        raise BadValue(_("Give either a file or --sheet."))
+    return [line for _job, line in batches.run_batch([replace(job, channel=job.channel or channel) for job in jobs])]
+
+
+def print_lines(lines: Sequence[BatchLine], as_json: bool) -> None:
+    if as_json:
+        output.print_json(list(map(json_object, lines)))
+        return
+    rows = [
+        (
+            line.name,
+            line.result.subject if line.result else "",
+            line.verdict.label,
+            sentences([line.finding, line.next_step]),
+        )
+        for line in lines
+    ]
+    output.print_table((_("File"), _("Channel"), _("Verdict"), _("Finding")), rows)
+    print(f"\n{verdict_counts([line.verdict for line in lines])}")

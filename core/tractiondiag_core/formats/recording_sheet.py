@@ -1,0 +1,77 @@
+"""A sheet that lists recordings, each with how to diagnose it."""
+
+import datetime
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from tractiondiag_core.errors import BadValue, FileError
+from tractiondiag_core.formats.grid import Cell, Row, cell_text
+from tractiondiag_core.formats.oil_table.dates import read_date
+from tractiondiag_core.formats.oil_table.fields import read_text, squashed
+from tractiondiag_core.formats.sheets import read_sheets
+from tractiondiag_core.i18n import _
+from tractiondiag_core.oil.readings import Bound, parse_reading
+
+_HEADERS = {
+    "file": "file|path|文件|文件名",
+    "channel": "channel|通道",
+    "rate_hz": "rate_hz|rate|sample rate|sample rate hz|采样率|采样率hz",
+    "rpm": "rpm|speed rpm|转速|转速rpm",
+    "bearing": "bearing|轴承|轴承型号",
+    "unit": "unit|serial|serial number|出厂编号",
+    "date": "date|日期",
+    **{name: name for name in ("bpfo", "bpfi", "bsf", "ftf", "known_fault")},
+}
+_KEYS = {squashed(header): key for key, headers in _HEADERS.items() for header in headers.split("|")}
+_SEARCHED_ROWS = 50
+
+
+class SheetRow(NamedTuple):
+    number: int
+    folder: Path
+    cells: Mapping[str, Cell]
+
+    @property
+    def path(self) -> Path:
+        return self.folder / self.text("file").replace("\\", "/")
+
+    def text(self, key: str) -> str:
+        return read_text(self.cells.get(key, ""))
+
+    def amount(self, key: str) -> float | None:
+        cell = self.cells.get(key, "")
+        try:
+            return parse_amount(cell_text(cell))
+        except BadValue as error:
+            raise BadValue(f"{key}: {error}") from error
+
+    @property
+    def date(self) -> datetime.date | None:
+        return read_date(self.cells["date"], None) if self.text("date") else None
+
+
+def parse_amount(text: str) -> float | None:
+    """A number above zero, or nothing."""
+    reading = parse_reading(text)
+    if reading and not (reading.bound is Bound.EXACT and 1e-6 <= reading.value <= 1e12):
+        raise BadValue(_("“{text}” must be a number above zero.").format(text=text))
+    return reading.value if reading else None
+
+
+def read_recording_sheet(path: Path) -> list[SheetRow]:
+    for sheet in read_sheets(path):
+        for index, row in enumerate(sheet.rows[:_SEARCHED_ROWS]):
+            if "file" in (keys := _keys(row)):
+                rows = (
+                    SheetRow(number, path.parent, dict(zip(keys, cells, strict=False)))
+                    for number, cells in enumerate(sheet.rows[index + 1 :], start=index + 2)
+                    if _keys(cells) != keys
+                )
+                if listed := [row for row in rows if row.text("file")]:
+                    return listed
+    raise FileError(path, _("A sheet of recordings needs a column headed “file”, with a file in each row."))
+
+
+def _keys(row: Row) -> list[str]:
+    return [_KEYS.get(squashed(cell_text(cell)), "") for cell in row]

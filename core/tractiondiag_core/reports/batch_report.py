@@ -1,0 +1,75 @@
+"""The report on many recordings."""
+
+import datetime
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from tractiondiag_core import __version__
+from tractiondiag_core.findings import Verdict, worst
+from tractiondiag_core.history.records import SavedRecording, report_number
+from tractiondiag_core.i18n import _, sentences
+from tractiondiag_core.reports.content import Banner, Column, Report, Section, Table, verdict_cell
+from tractiondiag_core.reports.oil_file_report import verdict_counts
+from tractiondiag_core.signals import result as wording
+from tractiondiag_core.signals.result import SignalResult
+
+
+class BatchLine(NamedTuple):
+    name: str
+    serial: str
+    date: datetime.date | None
+    result: SignalResult | None
+    reason: str = ""  # why there is no result
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.result.verdict if self.result else Verdict.NOT_JUDGED
+
+    @property
+    def is_simulated(self) -> bool:
+        return self.result is not None and self.result.source.is_simulated
+
+    @property
+    def finding(self) -> str:
+        text = wording.finding(self.result.diagnosis) if self.result else self.reason
+        return sentences([_("Simulated.") if self.is_simulated else "", text])
+
+    @property
+    def next_step(self) -> str:
+        return wording.next_step(self.result.diagnosis) if self.result else ""
+
+
+def line_of(saved: SavedRecording) -> BatchLine:
+    return BatchLine(saved.result.source.file_name, saved.serial, saved.date, saved.result)
+
+
+def batch_report(lines: Sequence[BatchLine]) -> Report:
+    verdicts = [line.verdict for line in lines]
+    advice = (
+        _("No action is needed.") if worst(verdicts) is Verdict.NORMAL else _("Follow the steps below, worst first.")
+    )
+    columns = (
+        Column(_("Recording"), 24),
+        Column(_("Verdict"), 14),
+        Column(_("Finding"), 33),
+        Column(_("Next step"), 29),
+    )
+    rows = [
+        (
+            "\n".join(filter(None, (line.serial, line.name, line.result.subject if line.result else ""))),
+            verdict_cell(line.verdict),
+            line.finding,
+            line.next_step,
+        )
+        for line in sorted(lines, key=lambda line: -line.verdict.rank)
+    ]
+    dates = [line.date for line in lines if line.date]
+    return Report(
+        title=_("Recordings summary"),
+        number=report_number("SIGS", [(line.name, line.result and line.result.diagnosis) for line in lines]),
+        facts=((_("Results"), str(len(lines))), (_("Recorded"), f"{min(dates)} – {max(dates)}" if dates else "")),
+        banner=Banner(worst(verdicts), verdict_counts(verdicts), advice),
+        sections=(Section(_("All recordings"), (Table(columns, rows),)),),
+        basis=f"TractionDiag {__version__}",
+        is_example=any(line.is_simulated for line in lines),
+    )

@@ -1,0 +1,65 @@
+"""Recordings and their results for other programs: CSV and JSON."""
+
+import msgspec
+from msgspec import Struct
+
+from tractiondiag_core.oil.sample import EXAMPLE_MARK
+from tractiondiag_core.reports.batch_report import BatchLine
+from tractiondiag_core.signals.bearing.diagnosis import BearingFault
+from tractiondiag_core.signals.levels import Levels
+from tractiondiag_core.signals.recording import Channel
+from tractiondiag_core.signals.statistics import statistics_of
+
+CSV_HEADER = (
+    *("file", "unit", "date", "channel", "verdict", "fault", "severity", "impacts_hz", "rate_hz", "rpm"),
+    *Levels.__struct_fields__,
+    *("finding", "next_step", "example_data"),
+)
+
+
+class ChannelFacts(Struct):
+    name: str
+    unit: str
+    samples: int
+    rate_hz: float | None
+    rms: float | None
+
+
+def channel_facts(channel: Channel) -> ChannelFacts:
+    statistics = statistics_of(channel.values)
+    return ChannelFacts(
+        channel.name, channel.unit, len(channel.values), channel.rate_hz, statistics.rms if statistics else None
+    )
+
+
+def json_object(line: BatchLine) -> dict[str, object]:
+    result = line.result
+    found: dict[str, object] = {"file": line.name, "verdict": line.verdict, "fault": BearingFault.NONE}
+    if result is None:
+        return found | {"reason": line.reason}
+    details = msgspec.to_builtins(result.diagnosis)
+    del details["type"]
+    return {
+        **found,
+        "channel": result.subject,
+        "rate_hz": result.source.rate_hz,
+        **details,
+        "reason": None if line.verdict != "not_judged" else line.finding,
+        "finding": line.finding,
+        "next_step": line.next_step,
+        "notices": [notice.text for notice in result.source.notices],
+        "simulated": line.is_simulated,
+    }
+
+
+def csv_row(line: BatchLine) -> tuple[object, ...]:
+    facts = json_object(line)
+    levels = facts.get("levels")
+    own = {
+        "unit": line.serial,
+        "date": line.date,
+        "finding": line.finding,
+        "example_data": EXAMPLE_MARK * line.is_simulated,
+    }
+    cells = {**facts, **(levels if isinstance(levels, dict) else {}), **own}
+    return tuple(f"{cell:.6g}" if isinstance(cell := cells.get(name), float) else cell for name in CSV_HEADER)

@@ -1,0 +1,77 @@
+"""The report on one recording."""
+
+import datetime
+from collections.abc import Iterator
+
+from tractiondiag_core.charts.lanes import Lane, Lanes
+from tractiondiag_core.charts.trace import Sketch
+from tractiondiag_core.findings import Verdict
+from tractiondiag_core.history.records import Place, report_number
+from tractiondiag_core.i18n import _
+from tractiondiag_core.numbers import plain
+from tractiondiag_core.oil.wording import retest_by
+from tractiondiag_core.reports.bearing_report import bearing_sections, envelope_lane, spectrum_lane
+from tractiondiag_core.reports.content import Banner, Figure, Figures, Report, Section, Text
+from tractiondiag_core.signals.result import ENVELOPE, SPECTRUM, SignalResult, finding, next_step
+
+
+def signal_report(
+    result: SignalResult, serial: str, date: datetime.date | None, place: Place | None = None, number: str = ""
+) -> Report:
+    facts = [(_("Serial number"), serial), (_("Recorded"), str(date or "")), (_("File"), result.source.file_name)]
+    return Report(
+        title=_("Bearing vibration report"),
+        number=number or report_number("SIG", result),
+        facts=(*facts, (_("Position"), str(place))) if place else tuple(facts),
+        banner=signal_banner(result, date),
+        sections=(*signal_sections(result), Section(_("Plots"), tuple(_plots(result)))),
+        basis=f"TractionDiag {result.program_version}",
+        is_example=result.source.is_simulated,
+    )
+
+
+def signal_banner(result: SignalResult, date: datetime.date | None) -> Banner:
+    diagnosis = result.diagnosis
+    due = retest_by(date + datetime.timedelta(diagnosis.retest_days)) if date and diagnosis.retest_days else ""
+    return Banner(diagnosis.verdict, finding(diagnosis), next_step(diagnosis), due)
+
+
+def signal_sections(result: SignalResult) -> list[Section]:
+    """All but the plots, which the Signals page has larger."""
+    return [*bearing_sections(result.diagnosis, result.waveforms[0].unit, result.bearing), _recording_section(result)]
+
+
+def _recording_section(result: SignalResult) -> Section:
+    source, lines = result.source, []
+    if source.is_simulated:
+        lines.append(Text(_("This recording is simulated, and not from any machine."), verdict=Verdict.WATCH))
+    if source.rate_hz and source.span_s:
+        start, end = (plain(round(each, 6), 6) for each in source.span_s)
+        message = _("{channels}, from {start} to {end} s, at {rate} Hz.")
+        channels = ", ".join(each.name for each in result.waveforms)
+        lines.append(Text(message.format(channels=channels, start=start, end=end, rate=plain(source.rate_hz, 7))))
+    problems = [*(flaw.text for flaw in result.diagnosis.flaws), *(notice.text for notice in source.notices)]
+    lines += [Text(problem, verdict=Verdict.NOT_JUDGED) for problem in problems]
+    if not problems:
+        lines.append(Text(_("Nothing was found wrong with the recording itself."), muted=True))
+    return Section(_("Recording quality"), tuple(lines))
+
+
+def waveform_title(name: str, unit: str) -> str:
+    return f"{name}, {unit}" if unit else name
+
+
+def _plots(result: SignalResult) -> Iterator[Figures]:
+    def figure(lanes: list[Lane], unit: str, lane_height: int) -> Figures:
+        chart = Lanes(tuple(lanes), lanes[0].trace.start, lanes[0].trace.end, unit)
+        return Figures((Figure("", chart),), per_row=1, height=30 + lane_height * len(lanes))
+
+    if envelope := result.plots.get(ENVELOPE):
+        yield figure([envelope_lane(result.diagnosis, result.subject, envelope.trace())], "Hz", 240)
+    yield figure(list(map(_waveform_lane, result.waveforms)), "s" if result.source.rate_hz else "", 130)
+    if spectrum := result.plots.get(SPECTRUM):
+        yield figure([spectrum_lane(result.subject, spectrum.trace())], "Hz", 150)
+
+
+def _waveform_lane(waveform: Sketch) -> Lane:
+    return Lane(waveform_title(waveform.name, waveform.unit), waveform.trace())

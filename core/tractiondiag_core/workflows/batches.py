@@ -1,0 +1,116 @@
+"""Diagnosing many recordings: a folder, or the rows of a sheet. One that fails does not stop the others."""
+
+import datetime
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from tractiondiag_core.errors import BadValue, FileError, UserError
+from tractiondiag_core.formats.recording_sheet import SheetRow, read_recording_sheet
+from tractiondiag_core.formats.recordings import SUFFIXES
+from tractiondiag_core.i18n import _
+from tractiondiag_core.progress import Progress, part, unwatched
+from tractiondiag_core.reports.batch_report import BatchLine
+from tractiondiag_core.signals.bearing.geometry import Orders, check_orders
+from tractiondiag_core.signals.bearing_types import Bearing
+from tractiondiag_core.signals.roles import Role, propose_roles
+from tractiondiag_core.workflows.recordings import OpenRecording, Setup, diagnose_recording, open_recording
+
+_ORDERS = ("bpfo", "bpfi", "bsf", "ftf")
+
+
+@dataclass(frozen=True)
+class Job:
+    name: str  # as the user gave it
+    path: Path
+    setup: Setup  # its roles are the remembered ones, until the file has been read
+    channel: str = ""
+    serial: str = ""
+    date: datetime.date | None = None
+    problem: str = ""  # with its row in a sheet
+
+    def setup_for(self, opened: OpenRecording) -> Setup:
+        roles = propose_roles(opened.recording.channels, self.setup.roles)
+        if self.channel:
+            roles = {name: Role.OTHER if role is Role.VIBRATION else role for name, role in roles.items()}
+            roles[opened.channel_named(self.channel).name] = Role.VIBRATION
+        return replace(self.setup, roles=roles)
+
+
+def folder_jobs(folder: Path, setup: Setup) -> list[Job]:
+    """Data files that go with a COMTRADE header are read through it. Loggers name files by time, with no suffix."""
+    try:
+        files = sorted(path for path in folder.iterdir() if path.is_file() and not path.name.startswith((".", "~")))
+    except OSError as error:
+        raise FileError(folder, _("The file cannot be read: {cause}.").format(cause=error.strerror)) from error
+    headers = {path.stem for path in files if path.suffix.lower() == ".cfg"}
+    known = [path for path in files if path.suffix.lower() in SUFFIXES or not path.suffix[1:].isalpha()]
+    jobs = [Job(p.name, p, setup) for p in known if not (p.stem in headers and p.suffix.lower() != ".cfg")]
+    if not jobs:
+        raise FileError(folder, _("The folder holds no recording."))
+    return jobs
+
+
+def sheet_jobs(path: Path, setup: Setup, bearings: Mapping[str, Bearing]) -> list[Job]:
+    """`setup` serves the rows that leave something out."""
+    return [_job(row, setup, bearings) for row in read_recording_sheet(path)]
+
+
+def _job(row: SheetRow, setup: Setup, bearings: Mapping[str, Bearing]) -> Job:
+    job = Job(row.text("file"), row.path, setup, row.text("channel"), row.text("unit"))
+    try:
+        rate, rpm = row.amount("rate_hz") or setup.rate_hz, row.amount("rpm") or setup.rpm
+        bearing = _bearing(row, bearings) or setup.bearing
+        return replace(job, setup=replace(setup, rate_hz=rate, rpm=rpm, bearing=bearing), date=row.date)
+    except BadValue as error:
+        return replace(job, problem=f"{_('Row')} {row.number}: {error}")
+
+
+def _bearing(row: SheetRow, bearings: Mapping[str, Bearing]) -> Bearing | None:
+    if any(row.text(key) for key in _ORDERS):
+        return bearing_of_orders([row.amount(key) for key in _ORDERS], row.text("bearing"))
+    return bearing_named(row.text("bearing"), bearings) if row.text("bearing") else None
+
+
+def bearing_of_orders(orders: Sequence[float | None], name: str = "") -> Bearing:
+    if len(given := list(filter(None, orders))) != len(_ORDERS):
+        raise BadValue(_("A bearing needs all four orders: BPFO, BPFI, BSF and FTF."))
+    check_orders(found := Orders(*given))
+    return Bearing(name, found)
+
+
+def bearing_named(name: str, bearings: Mapping[str, Bearing]) -> Bearing:
+    """By its whole name, or by a word that only one bearing has in its name."""
+    wanted = name.casefold()
+    found = [bearing for known, bearing in bearings.items() if known.casefold() == wanted]
+    found = found or [bearing for known, bearing in bearings.items() if wanted in known.casefold().split()]
+    if len(found) != 1:
+        raise BadValue(
+            _("There is no bearing “{name}”. The known ones are: {names}.").format(name=name, names=", ".join(bearings))
+        )
+    return found[0]
+
+
+def run_batch(jobs: Sequence[Job], progress: Progress = unwatched) -> list[tuple[Job, BatchLine]]:
+    lines: list[tuple[Job, BatchLine]] = []
+    opened: OpenRecording | None = None
+    for done, job in enumerate(jobs):
+        step = part(progress, done / len(jobs), (done + 1) / len(jobs))
+        step(0)
+        try:
+            if job.problem:
+                raise BadValue(job.problem)
+            if opened is None or opened.path != job.path:  # rows in turn often share a file
+                opened = None  # so that two large recordings are never held at once
+                opened = open_recording(job.path, part(step, 0, 0.5))
+            lines += [(job, line) for line in run_job(job, opened, part(step, 0.5, 1))]
+        except UserError as error:
+            reason = error.reason if isinstance(error, FileError) else str(error)
+            lines.append((job, BatchLine(job.name, job.serial, job.date, None, reason)))
+    return lines
+
+
+def run_job(job: Job, opened: OpenRecording, progress: Progress = unwatched) -> list[BatchLine]:
+    if not (results := diagnose_recording(opened, job.setup_for(opened), progress)):
+        raise BadValue(_("No channel is one that can be diagnosed. Say what each channel measures."))
+    return [BatchLine(job.name, job.serial, job.date or opened.date, result) for result in results]

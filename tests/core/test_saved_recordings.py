@@ -1,0 +1,36 @@
+import pytest
+from msgspec import structs
+
+from tests.history import day, stored
+from tests.pdfs import page_texts
+from tests.signals import recording_file, result_of
+from tractiondiag_core.errors import BadValue
+from tractiondiag_core.history import edits
+from tractiondiag_core.history.neighbours import load_unit_in_fleet
+from tractiondiag_core.history.recordings import NewRecording, save_recordings
+from tractiondiag_core.history.records import Event, EventKind, SavedRecording
+from tractiondiag_core.reports.content import Letterhead
+from tractiondiag_core.workflows.example_recordings import write_bearing_examples
+from tractiondiag_core.workflows.fleet import fleet_statuses, unit_export
+from tractiondiag_core.workflows.signal_exports import saved_recording_export
+
+
+def test_a_saved_result_reprints_without_its_recording_and_stands_until_answered(workspace, tmp_path):
+    worn, sound = (result_of(recording_file(tmp_path / f"{fault}.npz", fault)) for fault in ("outer", "none"))
+    (tmp_path / "outer.npz").unlink()
+    for _twice in range(2):
+        save_recordings(workspace, [NewRecording("M-1", day(0), worn)])
+    (saved,) = stored(workspace, SavedRecording).values()
+    assert "outer-race" in page_texts(saved_recording_export(saved).pdf(Letterhead()))[0]
+    other_end = structs.replace(sound, subject="other end")
+    save_recordings(workspace, [NewRecording("M-1", day(9), other_end)])
+    assert fleet_statuses(workspace)[0].verdict == "act"
+    edits.add_event(workspace, Event("M-1", day(5), EventKind.REPAIR))
+    assert fleet_statuses(workspace)[0].verdict == "normal"
+    assert "Kurtosis" in page_texts(unit_export(load_unit_in_fleet(workspace, "M-1"), day(9)).pdf(Letterhead()))[0]
+
+
+def test_simulated_results_stay_out_of_real_records(workspace, tmp_path):
+    result = result_of(write_bearing_examples(tmp_path, lambda share: None)[0].path)
+    with pytest.raises(BadValue, match="kept apart"):
+        save_recordings(workspace, [NewRecording("M-1", day(0), result)])

@@ -1,0 +1,122 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint, Qt
+
+from tests.gui.user import choose, dialog, settle, visible_text
+from tests.history import day, stored
+from tests.signals import BEARING, recording_file, result_of, vibration
+from tractiondiag_core.history.recordings import NewRecording, save_bearing, save_recordings
+from tractiondiag_core.history.records import SavedRecording
+from tractiondiag_core.signals.roles import Role
+
+
+@pytest.fixture
+def opened(qtbot, window, show):
+    """Opens a file as a drop does, and gives the Signals page."""
+    save_bearing(window.session.workspace, BEARING, is_new=True)
+
+    def opened(path):
+        page = show("signals")
+        window.open_file(path)
+        settle(qtbot, window)
+        return page
+
+    return opened
+
+
+def diagnosed(qtbot, window, page):
+    qtbot.waitUntil(lambda: not page.view.is_waiting)
+    settle(qtbot, window)
+    return page.view.verdicts.view.banner
+
+
+def test_a_recording_is_diagnosed_saved_and_reaches_the_overview(qtbot, window, opened, press, show, tmp_path):
+    page = opened(recording_file(tmp_path / "a.npz", "outer"))
+    assert "place in the bearing cannot be told" in page.view.verdicts.view.banner.finding
+    choose(page.view.form.bearing, BEARING)
+    assert not page.report_button.isEnabled()
+    assert "outer-race" in diagnosed(qtbot, window, page).finding
+    assert [mark.text for mark in page.view.plots.envelope.lanes[0].marks][:2] == ["1×", "2×"]
+    press(page, "Save")
+    assert "serial number" in page.activity.message
+    qtbot.keyClicks(page.view.form.serial, "M-1")
+    press(page, "Save")
+    assert [(status.component.serial, status.verdict) for status in show("overview").table.items] == [("M-1", "act")]
+
+
+def test_a_known_unit_brings_its_bearing_and_earlier_recordings(qtbot, window, opened, tmp_path):
+    earlier = result_of(recording_file(tmp_path / "old.npz", "none"))
+    save_recordings(window.session.workspace, [NewRecording("M-1", day(0), earlier)])
+    page = opened(recording_file(tmp_path / "a.npz", "inner"))
+    qtbot.keyClicks(page.view.form.serial, "m-1")
+    assert "inner-race" in diagnosed(qtbot, window, page).finding
+    choose(page.view.verdicts.comparison, 0)
+    assert page.view.plots.envelope.lanes[0].behind is not None
+
+
+def test_an_unknown_rate_is_asked_for_and_not_carried_over(qtbot, window, opened, tmp_path):
+    np.savetxt(tmp_path / "bare", vibration("none").channels[0].values)
+    page = opened(tmp_path / "bare")
+    assert "rate" in page.view.verdicts.view.banner.next_step
+    qtbot.keyClicks(page.view.form.rate, "25600")
+    qtbot.keyClicks(page.view.form.rpm, "2400")
+    choose(page.view.form.bearing, BEARING)
+    assert diagnosed(qtbot, window, page).verdict == "normal"
+    assert page.view.plots.time.extent[1] == pytest.approx(2, abs=0.01)
+    assert opened(tmp_path / "bare").view.verdicts.view.banner.verdict == "not_judged"
+
+
+def test_zooming_selecting_and_every_plot(qtbot, window, opened, press, tmp_path):
+    page = opened(recording_file(tmp_path / "a.npz", "outer"))
+    plots, left = page.view.plots, Qt.MouseButton.LeftButton
+    qtbot.keyClick(plots.waveforms, Qt.Key.Key_Plus)
+    assert plots.time.view == pytest.approx((0.25, 1.75), abs=0.01)
+    qtbot.mousePress(plots.waveforms, left, Qt.KeyboardModifier.ShiftModifier, QPoint(100, 90))
+    qtbot.mouseMove(plots.waveforms, QPoint(400, 90))
+    qtbot.mouseRelease(plots.waveforms, left, pos=QPoint(400, 90))
+    qtbot.waitUntil(plots.span_view.isVisible)
+    assert " s  " in plots.readout.text()
+    press(page, "Diagnose the selected span")
+    assert page.view.verdicts.result.source.span_s == pytest.approx(plots.time.selection, abs=0.001)
+    pictures = set()
+    for tab in range(plots.tabs.count()):
+        plots.tabs.setCurrentIndex(tab)
+        pictures.add(bytes(plots.tabs.currentWidget().grab().toImage().constBits()))
+    assert len(pictures) == plots.tabs.count()
+
+
+def test_a_corrected_role_is_remembered(qtbot, window, opened, tmp_path):
+    path = recording_file(tmp_path / "a.npz", "outer")
+    opened(path).view.channels.set_role("vibration", Role.OTHER)
+    assert "No channel" in visible_text(opened(path))
+
+
+def test_a_bearing_is_added_by_its_geometry(qtbot, window, show, press):
+    page = show("settings")
+    page.tabs.setCurrentWidget(page.bearings)
+    press(page, "Add…")
+    form = dialog(qtbot, window)
+    for edit, text in zip((form.name, *form.sizes), ("6205", "9", "7.94", "39.04"), strict=False):
+        qtbot.keyClicks(edit, text)
+    press(form, "Save")
+    assert page.bearings.table.items[0].orders.bpfo == pytest.approx(3.5848, abs=1e-3)
+
+
+def test_a_folder_runs_as_a_batch(qtbot, window, opened, press, tmp_path):
+    (folder := tmp_path / "day").mkdir()
+    recording_file(folder / "a.npz", "roller")
+    (folder / "b.wav").write_bytes(b"RIFF")
+    page = opened(folder)
+    choose(dialog(qtbot, window).bearing, BEARING)
+    press(dialog(qtbot, window), "Diagnose")
+    assert [line.verdict for _job, line in page.batch.table.items] == ["act", "not_judged"]
+    press(page, "Open")
+    assert "roller" in page.view.verdicts.view.banner.finding
+    assert stored(window.session.workspace, SavedRecording) == {}
+
+
+def test_a_csv_goes_to_the_page_for_its_content(qtbot, window, lab_file, tmp_path):
+    for path, words in ((recording_file(tmp_path / "a.csv", "none"), "Sample rate"), (lab_file, "Breakdown voltage")):
+        window.open_file(path)
+        settle(qtbot, window)
+        assert words in visible_text(window)

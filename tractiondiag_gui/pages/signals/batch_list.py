@@ -1,0 +1,50 @@
+"""The results of a batch, any of which can be opened."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from tractiondiag_core.i18n import _
+from tractiondiag_core.reports.batch_report import BatchLine
+from tractiondiag_core.reports.content import verdict_cell
+from tractiondiag_core.workflows.batches import Job
+from tractiondiag_gui.widgets.controls import button, card, column, row
+from tractiondiag_gui.widgets.item_table import ItemColumn, ItemTable
+from tractiondiag_gui.widgets.verdict_filter import VerdictFilter
+
+Entry = tuple[Job, BatchLine]
+
+
+class BatchList(QWidget):
+    report_wanted = Signal()
+    saving_wanted = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._entries: list[Entry] = []
+        columns: list[ItemColumn[Entry]] = [
+            ItemColumn(
+                _("Verdict"), lambda entry: verdict_cell(entry[1].verdict), 118, lambda entry: -entry[1].verdict.rank
+            ),
+            ItemColumn(_("File"), lambda entry: entry[1].name, 250),
+            ItemColumn(_("Channel"), lambda entry: entry[1].result.subject if entry[1].result else "", 140),
+            ItemColumn(_("Serial number"), lambda entry: entry[1].serial, 120),
+            ItemColumn(_("Finding"), lambda entry: entry[1].finding),
+        ]
+        self.table = ItemTable(columns, two_lines=True)
+        self.filter = VerdictFilter()
+        self.filter.changed.connect(self._fill)
+        self._save = button(_("Save all to their units"), self.saving_wanted.emit, "content-save-outline")
+        report = button(_("Report on all…"), self.report_wanted.emit, "file-document-multiple-outline")
+        head = row((self.filter, 1), self._save, report, button(_("Open"), self.table.open_current))
+        self.setLayout(column(card(head, (self.table, 1), margins=10)))
+
+    def display(self, entries: list[Entry]) -> None:
+        self._entries = entries
+        self.filter.set_counts([line.verdict for _job, line in entries])
+        self._save.setEnabled(any(line.serial and line.result for _job, line in entries))
+        self._fill()
+
+    def _fill(self) -> None:
+        wanted = self.filter.wanted
+        self.table.set_items([entry for entry in self._entries if entry[1].verdict in wanted])
+        self.table.selectRow(0)

@@ -1,0 +1,189 @@
+"""The Signals page: opens recordings and batches, and saves and reports their results."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
+
+from tractiondiag_core.formats import recordings, sheets
+from tractiondiag_core.history.recordings import NewRecording, save_recordings
+from tractiondiag_core.history.records import Component, ComponentKind
+from tractiondiag_core.history.workspace import Workspace
+from tractiondiag_core.i18n import _
+from tractiondiag_core.progress import Progress, part
+from tractiondiag_core.reports.batch_report import BatchLine
+from tractiondiag_core.signals.bearing_types import Bearing
+from tractiondiag_core.workflows import batches
+from tractiondiag_core.workflows.batches import Job
+from tractiondiag_core.workflows.example_recordings import write_bearing_examples
+from tractiondiag_core.workflows.fleet import bearings_of, fleet_statuses
+from tractiondiag_core.workflows.recordings import Setup
+from tractiondiag_core.workflows.signal_exports import lines_export
+from tractiondiag_gui.dialogs.files import ask_file_to_open, ask_folder, list_recent
+from tractiondiag_gui.page import Page
+from tractiondiag_gui.pages.signals.batch_dialog import BatchDialog
+from tractiondiag_gui.pages.signals.batch_list import BatchList, Entry
+from tractiondiag_gui.pages.signals.bench import Bench, Loaded, load
+from tractiondiag_gui.pages.signals.recording_view import RecordingView
+from tractiondiag_gui.session import Session
+from tractiondiag_gui.widgets.controls import button
+from tractiondiag_gui.widgets.tiles import ChoiceTile, welcome
+
+
+class SignalsPage(Page):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._bench = session.kept(Bench)
+        self._bearings: dict[str, Bearing] = {}
+        self.view, self.batch = RecordingView(self), BatchList()
+        self._views = QStackedWidget()
+        for view in (self._welcome(), self.view, self.batch):
+            self._views.addWidget(view)
+        self._back = button(_("Back to the batch"), lambda: self._switch(self.batch), "arrow-left", "link")
+        self._save_button = button(
+            _("Save"), lambda: self._save(self.view.lines), "content-save-outline", shortcut="Ctrl+S"
+        )
+        self.report_button = button(_("Report…"), self._report, "file-document-outline", "primary", "Ctrl+P")
+        opening = button(_("Open recording…"), self._ask_for_recording, "folder-open-outline", shortcut="Ctrl+O")
+        self.lay_out(
+            _("Signals"),
+            (self._back, opening, button(_("More"), self._menu()), self._save_button, self.report_button),
+            self._views,
+        )
+        self.view.results_changed.connect(self._enable_actions)
+        self.view.loaded_changed.connect(partial(setattr, self._bench, "loaded"))
+        self.batch.table.opened.connect(self._open_entry)
+        self.batch.report_wanted.connect(lambda: self.preview(lines_export([line for _job, line in self._bench.batch])))
+        self.batch.saving_wanted.connect(lambda: self._save([line for _job, line in self._bench.batch if line.serial]))
+        self._enable_actions()
+        if self._bench.batch:
+            self._show_batch(self._bench.batch)
+        if self._bench.loaded:
+            self._show(self._bench.loaded)
+
+    def reload(self) -> None:
+        def read(workspace: Workspace) -> tuple[dict[str, Bearing], list[Component]]:
+            components = (status.component for status in fleet_statuses(workspace))
+            return bearings_of(workspace), [each for each in components if each.kind is not ComponentKind.TRANSFORMER]
+
+        self.load(read, self._offer)
+
+    def receive(self, subject: object) -> None:
+        """A recording, a folder, several recordings, or the unit for which to open one."""
+        if isinstance(subject, Component):
+            self._ask_for_recording(subject.serial)
+            return
+        paths = [subject] if isinstance(subject, Path) else subject
+        assert isinstance(paths, list)
+        if paths[0].is_dir():
+            self._ask_batch(lambda setup: batches.folder_jobs(paths[0], setup))
+        elif len(paths) > 1:
+            self._ask_batch(lambda setup: [Job(path.name, path, setup) for path in paths])
+        else:
+            self._open(Job(paths[0].name, paths[0], self._setup()))
+
+    def _welcome(self) -> QWidget:
+        formats = _("CSV, Excel, MATLAB, COMTRADE, TDMS, LVM, UFF, WAV or NumPy.")
+        self.choices = (
+            ChoiceTile(_("Open a recording"), formats, "waveform", self._ask_for_recording),
+            ChoiceTile(
+                _("Diagnose a folder"),
+                _("Every recording in it, in one list and one report."),
+                "folder-multiple-outline",
+                self._ask_for_folder,
+            ),
+            ChoiceTile(
+                _("Try example bearings"),
+                _("Simulated recordings, one for each kind of damage."),
+                "circle-double",
+                self._try_examples,
+            ),
+        )
+        return welcome(
+            _("No recording is open"), _("Drop one on this window, or start with any of these."), self.choices
+        )
+
+    def _menu(self) -> QMenu:
+        menu = QMenu()
+        menu.addAction(_("Diagnose a folder…"), self._ask_for_folder)
+        menu.addAction(_("Diagnose a sheet of recordings…"), self._ask_for_sheet)
+        menu.addAction(_("Try example bearings"), self._try_examples)
+        recent = menu.addMenu(_("Recent"))
+        recent.aboutToShow.connect(
+            lambda: list_recent(recent, self.session.preferences.recent_recordings, self.receive)
+        )
+        return menu
+
+    def _offer(self, known: tuple[dict[str, Bearing], list[Component]]) -> None:
+        self._bearings = known[0]
+        self.view.form.offer(*known)
+
+    def _setup(self) -> Setup:
+        return Setup(roles=self.session.preferences.channel_roles)
+
+    def _ask_for_recording(self, serial: str = "") -> None:
+        if path := ask_file_to_open(self, self.session, _("Recordings"), recordings.SUFFIXES):
+            self._open(Job(path.name, path, self._setup(), serial=serial))
+
+    def _ask_for_folder(self) -> None:
+        if folder := ask_folder(self, self.session):
+            self.receive(folder)
+
+    def _ask_for_sheet(self) -> None:
+        if path := ask_file_to_open(self, self.session, _("Sheets of recordings"), sheets.SUFFIXES):
+            setup, bearings = self._setup(), self._bearings
+            self._run_batch(lambda progress: batches.sheet_jobs(path, setup, bearings))
+
+    def _ask_batch(self, make_jobs: Callable[[Setup], list[Job]]) -> None:
+        dialog = BatchDialog(self, self._setup(), self._bearings)
+        dialog.settled.connect(lambda setup: self._run_batch(lambda progress: make_jobs(setup)))
+        dialog.open()
+
+    def _try_examples(self) -> None:
+        self._run_batch(partial(write_bearing_examples, self.session.folder / "examples"))
+
+    def _run_batch(self, make_jobs: Callable[[Progress], list[Job]]) -> None:
+        def work(progress: Progress) -> list[Entry]:
+            return batches.run_batch(make_jobs(part(progress, 0, 0.1)), part(progress, 0.1, 1))
+
+        self.activity.run(_("Diagnosing…"), work, self._show_batch)
+
+    def _show_batch(self, entries: list[Entry]) -> None:
+        self._bench.batch = entries
+        self.batch.display(entries)
+        self._switch(self.batch)
+
+    def _open_entry(self, entry: Entry) -> None:
+        job, line = entry
+        self._open(replace(job, channel=line.result.subject if line.result else ""))
+
+    def _open(self, job: Job) -> None:
+        self.activity.run(_("Reading {name}…").format(name=job.path.name), partial(load, job), self._show)
+
+    def _show(self, loaded: Loaded) -> None:
+        self.session.remember_file("recent_recordings", loaded.opened.path)
+        self._switch(self.view)
+        self.view.display(loaded)
+
+    def _switch(self, view: QWidget) -> None:
+        self._views.setCurrentWidget(view)
+        self._enable_actions()
+
+    def _enable_actions(self) -> None:
+        is_open = self._views.currentWidget() is self.view
+        self._back.setVisible(is_open and bool(self._bench.batch))
+        for each in (self._save_button, self.report_button):
+            each.setEnabled(is_open and bool(self.view.verdicts.results))
+
+    def _save(self, lines: Sequence[BatchLine]) -> None:
+        new = [NewRecording(line.serial, line.date, line.result) for line in lines if line.date and line.result]
+        self.change(
+            lambda workspace, progress: save_recordings(workspace, new),
+            _("Results saved: {count}.").format(count=len(new)),
+        )
+
+    def _report(self) -> None:
+        assert self._bench.loaded
+        self.preview(lines_export(self.view.lines[:1], self._bench.loaded.opened.path))

@@ -1,0 +1,156 @@
+"""A recording's plots: waveforms and spectrogram on one time axis, and the spectra on theirs."""
+
+from collections.abc import Mapping
+from functools import partial
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QTabWidget, QWidget
+
+from tractiondiag_core.charts.lanes import Lane
+from tractiondiag_core.charts.trace import Trace
+from tractiondiag_core.i18n import _
+from tractiondiag_core.progress import Progress, tracked
+from tractiondiag_core.reports.bearing_report import envelope_lane, spectrum_lane
+from tractiondiag_core.reports.content import Section
+from tractiondiag_core.reports.signal_report import waveform_title
+from tractiondiag_core.signals import spectra
+from tractiondiag_core.signals.recording import Channel
+from tractiondiag_core.signals.result import ENVELOPE, SPECTRUM, SignalResult
+from tractiondiag_gui.pages.signals.readout import pointer_text, span_section
+from tractiondiag_gui.plots.lanes_plot import LanesPlot, OverviewStrip
+from tractiondiag_gui.plots.spectrogram_plot import SpectrogramPlot
+from tractiondiag_gui.plots.zoom import Zoom
+from tractiondiag_gui.tasks import TaskRunner
+from tractiondiag_gui.widgets.controls import button, column, framed, muted, row
+from tractiondiag_gui.widgets.result_view import ResultView
+
+WAVEFORMS, SPECTRA, SPECTROGRAM, ENVELOPES = range(4)
+_SETTLE_MS = 120
+
+
+class PlotTabs(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._traces: dict[str, Trace] = {}
+        self._channels: dict[str, Channel] = {}
+        self._result: SignalResult | None = None
+        self._earlier: SignalResult | None = None
+        self.time = Zoom(self)
+        self.waveforms, self.spectrogram = LanesPlot(self.time), SpectrogramPlot(self.time)
+        self.spectra, self.envelope = LanesPlot(Zoom(self)), LanesPlot(Zoom(self))
+        self._strip = OverviewStrip(self.time)
+        self.span_view = ResultView()
+        self.readout = muted()
+        self._runner = TaskRunner(self)
+        self._settle = QTimer(self, singleShot=True, interval=_SETTLE_MS)
+        self._settle.timeout.connect(self._analyse)
+        self.time.selected.connect(self._settle.start)
+        self._lay_out()
+        for plot in (self.waveforms, self.spectra, self.envelope):
+            plot.pointed.connect(partial(self._read_out, plot))
+
+    def _lay_out(self) -> None:
+        self.tabs = QTabWidget()
+        self.tabs.addTab(framed(column((self.waveforms, 1), self._strip, spacing=4)), _("Waveforms"))
+        for plot, title in (
+            (self.spectra, _("Spectrum")),
+            (self.spectrogram, _("Spectrogram")),
+            (self.envelope, _("Envelope")),
+        ):
+            self.tabs.addTab(plot, title)
+        self.tabs.currentChanged.connect(lambda: self._read_out(self.waveforms, None))
+        self._select = button(_("Select"), self._switch_drag, "select-drag", "chip")
+        self._select.setCheckable(True)
+        self.readout.setMinimumWidth(1)
+        tools = row(
+            (self.readout, 1),
+            self._select,
+            button(_("Show all"), self._show_all, "arrow-expand-horizontal", "chip"),
+            margins=(8, 0),
+        )
+        self.setLayout(column((self.tabs, 1), tools, self.span_view, spacing=4))
+        self.span_view.hide()
+
+    @property
+    def _time_unit(self) -> str:
+        return "s" if all(channel.rate_hz for channel in self._channels.values()) else _("samples")
+
+    def display(self, channels: Mapping[str, Channel], traces: Mapping[str, Trace], keeps_view: bool = False) -> None:
+        self._channels, self._traces = dict(channels), dict(traces)
+        shown = list(traces.values())
+        extent = (min(trace.start for trace in shown), max(trace.end for trace in shown)) if shown else self.time.extent
+        if not keeps_view or extent != self.time.extent:
+            self.time.reset(*extent, min((trace.step for trace in shown), default=1))
+        self._strip.display(shown[0] if shown else None)
+        self._redraw()
+        self._read_out(self.waveforms, None)
+
+    def show_result(self, result: SignalResult | None, earlier: SignalResult | None) -> None:
+        self._result, self._earlier = result, earlier
+        self._redraw()
+
+    def _redraw(self) -> None:
+        result, names = self._result, list(self._traces)
+        subject = result.subject if result and result.subject in names else next(iter(names), "")
+        earlier_waveform = self._earlier.waveforms[0].trace() if self._earlier else None
+        lanes = (
+            Lane(waveform_title(name, self._channels[name].unit), trace, earlier_waveform if name == subject else None)
+            for name, trace in self._traces.items()
+        )
+        self.waveforms.display(tuple(lanes), self._time_unit)
+        self.spectrogram.display(f"{subject}, Hz", self._traces.get(subject))
+        envelope = result.plots.get(ENVELOPE) if result else None
+        if result and envelope:
+            _show(
+                self.envelope,
+                (envelope_lane(result.diagnosis, result.subject, envelope.trace(), self._behind(ENVELOPE)),),
+            )
+        self.tabs.setTabEnabled(ENVELOPES, envelope is not None)
+        for tab in (SPECTRA, SPECTROGRAM):
+            self.tabs.setTabEnabled(tab, self._time_unit == "s")
+        self._analyse()
+
+    def _behind(self, plot: str) -> Trace | None:
+        sketch = self._earlier.plots.get(plot) if self._earlier else None
+        return sketch.trace() if sketch else None
+
+    def _analyse(self) -> None:
+        """The spectra and statistics of the selected span, or the spectra of the whole."""
+        traces, span, unit = self._traces, self.time.selection, self._time_unit
+        behind = {self._result.subject: self._behind(SPECTRUM)} if self._result else {}
+
+        def work(progress: Progress) -> tuple[tuple[Lane, ...], list[Section]]:
+            lanes = []
+            for name, trace in tracked(list(traces.items()), progress, every=1):
+                values = trace.values[trace.indices(*span)] if span else trace.values
+                if len(values) >= spectra.SHORTEST:
+                    step, levels = spectra.spectrum(values, 1 / trace.step)
+                    lanes.append(spectrum_lane(name, Trace(levels, 0, step), behind.get(name)))
+            return tuple(lanes), [span_section(span, unit, traces)] if span else []
+
+        self._runner.start(work, lambda found: self._show_analysis(*found))
+
+    def _show_analysis(self, lanes: tuple[Lane, ...], sections: list[Section]) -> None:
+        _show(self.spectra, lanes)
+        self.span_view.display(None, sections)
+        self.span_view.setFixedHeight(min(122 + 27 * len(self._traces), 200))
+        self.span_view.setVisible(bool(sections))
+
+    def _read_out(self, plot: LanesPlot, at: float | None) -> None:
+        habit = _("Wheel to zoom, drag to pan, Shift and drag to select.")
+        self.readout.setText(habit if at is None else pointer_text(at, plot.unit, plot.lanes))
+
+    def _switch_drag(self) -> None:
+        self.waveforms.selects = self.spectrogram.selects = self._select.isChecked()
+
+    def _show_all(self) -> None:
+        self.time.select(None)
+        for plot in (self.waveforms, self.spectra, self.envelope):
+            plot.zoom.show_all()
+
+
+def _show(plot: LanesPlot, lanes: tuple[Lane, ...]) -> None:
+    """The user's zoom stays while the axis does."""
+    plot.display(lanes, "Hz")
+    if lanes and plot.zoom.extent != (0, end := max(lane.trace.end for lane in lanes)):
+        plot.zoom.reset(0, end, lanes[0].trace.step)

@@ -1,0 +1,33 @@
+"""The words under the plots: values at the pointer, and statistics of the selected span."""
+
+from collections.abc import Mapping, Sequence
+
+from tractiondiag_core.charts.lanes import Lane
+from tractiondiag_core.charts.trace import Trace
+from tractiondiag_core.i18n import _
+from tractiondiag_core.numbers import brief, plain
+from tractiondiag_core.reports.content import Column, Section, Table, Text
+from tractiondiag_core.signals.levels import levels_of
+from tractiondiag_core.signals.statistics import statistics_of
+
+
+def pointer_text(at: float, unit: str, lanes: Sequence[Lane]) -> str:
+    """Each plot's nearest sample."""
+    values = (lane.trace.value_at(at) for lane in lanes)
+    return f"{plain(at, 6)} {unit}    " + "  ·  ".join("–" if value != value else plain(value, 5) for value in values)
+
+
+def span_section(span: tuple[float, float], unit: str, traces: Mapping[str, Trace]) -> Section:
+    start, end = span
+    text = _("From {start} to {end} {unit}, which is {length} {unit}").format(
+        start=plain(start, 6), end=plain(end, 6), length=plain(end - start, 4), unit=unit
+    )
+    names = (_("Mean"), _("RMS"), _("Least"), _("Greatest"), _("Kurtosis"))
+    columns = (Column(_("Channel"), 1.6), *(Column(name, 1, "right") for name in names))
+    rows = [
+        (name, *map(brief, (*statistics, levels_of(values, None, "").kurtosis)))
+        for name, trace in traces.items()
+        if (statistics := statistics_of(values := trace.values[trace.indices(start, end)]))
+    ]
+    frequency = f" · {brief(1 / (end - start))} Hz" if unit == "s" else ""
+    return Section(_("Selected span"), (Text(text + frequency, muted=True), Table(columns, rows)))

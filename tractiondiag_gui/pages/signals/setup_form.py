@@ -1,0 +1,112 @@
+"""What a recording's file may not say: its unit, date, rate, speed and bearing."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from tractiondiag_core.formats.recording_sheet import parse_amount
+from tractiondiag_core.history.records import Component
+from tractiondiag_core.i18n import _
+from tractiondiag_core.numbers import plain
+from tractiondiag_core.oil.sample import serial_key
+from tractiondiag_core.signals.bearing_types import Bearing
+from tractiondiag_core.workflows.recordings import Setup
+from tractiondiag_gui.pages.signals.bench import Loaded
+from tractiondiag_gui.widgets.controls import Choice, as_hint, column, field, fields, framed, set_tone
+from tractiondiag_gui.widgets.date_field import DateField
+from tractiondiag_gui.widgets.serial_edit import SerialEdit
+
+_ADD = object()
+
+
+class SetupForm(QWidget):
+    changed = Signal()
+    unit_changed = Signal()
+    bearing_wanted = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._bearings: dict[str, Bearing] = {}
+        self._components: dict[str, Component] = {}
+        self._awaits_bearing = False
+        self.serial, self.date = SerialEdit(), DateField()
+        self.rate, self.rpm = QLineEdit(maxLength=16), QLineEdit(maxLength=16)
+        self.bearing = Choice({}, placeholder=_("Not known")).on_chosen(self._bearing_chosen)
+        self.serial.entered.connect(self._follow_serial)
+        self.date.edited.connect(self.unit_changed)
+        for edit in (self.rate, self.rpm):
+            edit.textEdited.connect(self.changed)
+            edit.setToolTip(as_hint(_("A grey figure is the file's own. Type over it to correct it.")))
+        self.bearing_field = framed(field(_("Bearing"), self.bearing))
+        numbers = fields({_("Sample rate (Hz)"): self.rate, _("Speed (r/min)"): self.rpm})
+        self.setLayout(
+            column(
+                fields({_("Serial number"): self.serial, _("Recorded"): self.date}),
+                numbers,
+                self.bearing_field,
+                spacing=6,
+            )
+        )
+
+    def offer(self, bearings: Mapping[str, Bearing], components: Sequence[Component]) -> None:
+        self._components = {serial_key(component.serial): component for component in components}
+        self.serial.offer([component.serial for component in components])
+        added = [bearing for name, bearing in bearings.items() if name not in self._bearings]
+        current, self._bearings = self.bearing.value(), dict(bearings)
+        chosen = added[0] if added and self._awaits_bearing else current and bearings.get(current.name, current)
+        self._awaits_bearing = False
+        self._list_bearings(chosen)
+        if chosen != current:
+            self.changed.emit()
+
+    def display(self, loaded: Loaded) -> None:
+        """Nothing typed for one recording stays on for the next: a wrong rate or unit would pass unseen."""
+        job, recording = loaded.job, loaded.opened.recording
+        self.serial.setText(job.serial)
+        self.date.set_value(job.date or loaded.opened.date)
+        rates = {channel.rate_hz for channel in recording.channels}
+        for edit, given, own in (
+            (self.rate, job.setup.rate_hz, None if None in rates else max(filter(None, rates))),
+            (self.rpm, job.setup.rpm, recording.rpm),
+        ):
+            edit.setText(plain(given, 7) if given else "")
+            edit.setPlaceholderText(plain(own, 7) if own else "")
+        self._list_bearings(job.setup.bearing or self._bearing_of_unit())
+
+    def focus_on_what_is_missing(self) -> None:
+        (self.serial if self.rate.text() or self.rate.placeholderText() else self.rate).setFocus()
+
+    def read(self, setup: Setup) -> Setup:
+        """Raises `BadValue` for a figure that is none."""
+        set_tone(self.rate, "" if self.rate.text() or self.rate.placeholderText() else "watch")
+        return replace(
+            setup,
+            rate_hz=parse_amount(self.rate.text()),
+            rpm=parse_amount(self.rpm.text()),
+            bearing=self.bearing.value(),
+        )
+
+    def _list_bearings(self, chosen: Bearing | None) -> None:
+        listed = {
+            bearing: bearing.name or _("From the sheet") for bearing in (*self._bearings.values(), chosen) if bearing
+        }
+        self.bearing.set_choices({None: _("Not known"), **listed, _ADD: _("Add a bearing…")}, chosen)
+
+    def _bearing_of_unit(self) -> Bearing | None:
+        component = self._components.get(serial_key(self.serial.text()))
+        return self._bearings.get(component.bearing) if component else None
+
+    def _bearing_chosen(self, choice: object) -> None:
+        if choice is _ADD:
+            self.bearing.set_value(None)
+            self._awaits_bearing = True
+            self.bearing_wanted.emit()
+        self.changed.emit()
+
+    def _follow_serial(self) -> None:
+        if bearing := self._bearing_of_unit():
+            self.bearing.set_value(bearing)
+            self.changed.emit()
+        self.unit_changed.emit()

@@ -1,0 +1,76 @@
+"""The results for the open recording, and an earlier one to compare with."""
+
+import datetime
+from collections.abc import Sequence
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from tractiondiag_core.findings import Verdict
+from tractiondiag_core.history.records import SavedRecording
+from tractiondiag_core.i18n import _
+from tractiondiag_core.reports.content import Banner
+from tractiondiag_core.reports.signal_report import signal_banner, signal_sections
+from tractiondiag_core.signals.result import SignalResult
+from tractiondiag_gui.widgets.chart_view import verdict_icon
+from tractiondiag_gui.widgets.controls import Choice, column
+from tractiondiag_gui.widgets.result_view import ResultView
+
+
+class VerdictPanel(QWidget):
+    picked = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.results: list[SignalResult] = []
+        self._saved: Sequence[SavedRecording] = ()
+        self._date: datetime.date | None = None
+        self.subject = Choice({}).on_chosen(lambda _index: self._show())
+        self.comparison = Choice({}).on_chosen(lambda _index: self.picked.emit())
+        self.view = ResultView(is_narrow=True)
+        self.setLayout(column(self.subject, (self.view, 1), self.comparison))
+        self.subject.hide()
+        self.comparison.hide()
+
+    @property
+    def result(self) -> SignalResult | None:
+        return self.results[self.subject.value()] if self.results else None
+
+    @property
+    def earlier(self) -> SignalResult | None:
+        return None if (index := self.comparison.value()) is None else self._saved[index].result
+
+    def display(self, results: list[SignalResult], wanted: str = "") -> None:
+        """The wanted channel is shown first, or else the worst."""
+        self.results = results
+        first = max(range(len(results)), key=lambda i: (results[i].subject == wanted, results[i].verdict.rank))
+        self.subject.set_choices({i: f"{each.subject} · {each.verdict.label}" for i, each in enumerate(results)}, first)
+        for index, result in enumerate(results):
+            self.subject.setItemIcon(index, verdict_icon(result.verdict))
+        self.subject.setVisible(len(results) > 1)
+        self._show()
+
+    def withhold(self, reason: str, remedy: str = "", headline: str = "") -> None:
+        self.results = []
+        self.subject.hide()
+        self.view.display(Banner(Verdict.NOT_JUDGED, reason, remedy, headline=headline), [])
+        self.picked.emit()
+
+    def set_date(self, date: datetime.date) -> None:
+        self._date = date
+        self._show()
+
+    def offer_earlier(self, saved: Sequence[SavedRecording]) -> None:
+        self._saved = saved
+        names = {
+            i: _("Compare with {date}, {channel}").format(date=s.date, channel=s.result.subject)
+            for i, s in enumerate(saved)
+        }
+        self.comparison.set_choices({None: _("No earlier recording in the plots"), **names}, None)
+        self.comparison.setVisible(bool(saved))
+        self.picked.emit()
+
+    def _show(self) -> None:
+        if result := self.result:
+            self.view.display(signal_banner(result, self._date), signal_sections(result))
+            self.picked.emit()

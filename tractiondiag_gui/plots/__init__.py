@@ -1,0 +1,1 @@
+"""Plots that the user zooms, pans and reads values from."""

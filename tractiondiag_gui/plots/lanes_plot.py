@@ -1,0 +1,67 @@
+"""Stacked traces, and the strip that shows where in the whole the view is."""
+
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from tractiondiag_core.charts.axes import Scale
+from tractiondiag_core.charts.lanes import Lane, Lanes, Shade, silhouette, x_scale
+from tractiondiag_core.charts.trace import Trace
+from tractiondiag_gui import theme
+from tractiondiag_gui.plots.zoom import Zoom
+from tractiondiag_gui.plots.zoom_plot import ZoomPlot
+from tractiondiag_gui.widgets.chart_view import paint
+
+
+class LanesPlot(ZoomPlot):
+    def __init__(self, zoom: Zoom) -> None:
+        super().__init__(zoom)
+        self.lanes: tuple[Lane, ...] = ()
+        self.unit = ""
+        self._shades: tuple[Shade, ...] = ()
+
+    def display(self, lanes: tuple[Lane, ...], unit: str, shades: tuple[Shade, ...] = ()) -> None:
+        self.lanes, self.unit, self._shades = lanes, unit, shades
+        self.update()
+
+    def draw(self, painter: QPainter) -> None:
+        selection = [Shade(*self.zoom.selection)] if self.zoom.selection else []
+        chart = Lanes(self.lanes, *self.zoom.view, self.unit, (*self._shades, *selection))
+        if self.lanes:
+            paint(painter, chart.shapes(self.width(), self.height(), theme.palette()))
+
+
+class OverviewStrip(QWidget):
+    def __init__(self, zoom: Zoom) -> None:
+        super().__init__()
+        self._zoom = zoom
+        self._trace: Trace | None = None
+        self.setFixedHeight(36)
+        zoom.moved.connect(self.update)
+
+    def display(self, trace: Trace | None) -> None:
+        self._trace = trace
+        self.update()
+
+    @property
+    def _x(self) -> Scale:
+        return x_scale(*self._zoom.extent, self.width())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self._trace is None:
+            return
+        colours, x = theme.palette(), self._x
+        left, right = map(x, self._zoom.view)
+        window = QRectF(left, 1, max(right - left, 2), self.height() - 2)
+        with QPainter(self) as painter:
+            painter.fillRect(window, QColor(colours.tint(colours.accent, 0.14)))
+            paint(painter, silhouette(self._trace, x, self.height(), colours.tint(colours.muted, 0.7)))
+            painter.setPen(QColor(colours.accent))
+            painter.setBrush(QColor("transparent"))
+            painter.drawRect(window)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self._zoom.shift(self._x.value_at(event.position().x()) - sum(self._zoom.view) / 2)
