@@ -28,7 +28,7 @@ _TEXTS = {
     NoticeKind.RESAMPLED: N_("The time steps are uneven, so the samples were interpolated to {0} Hz."),
     NoticeKind.FEWER_ROWS: N_("The header promises {0} samples, but the file holds only {1}."),
     NoticeKind.NOT_NUMBERS: N_("Cells that hold no number are left empty: {0} in all."),
-    NoticeKind.LEFT_OUT: N_("These parts of the file cannot be read as signals and are left out: {0}."),
+    NoticeKind.LEFT_OUT: N_("These parts of the file were not read: {0}."),
 }
 
 
@@ -39,3 +39,8 @@ class Notice(Struct, frozen=True, array_like=True):
     @property
     def text(self) -> str:
         return _(_TEXTS[self.kind]).format(*self.facts)
+
+
+def left_out(names: list[str]) -> tuple[Notice, ...]:
+    shown = ", ".join(names[:5] + ["…"] * (len(names) > 5))
+    return (Notice(NoticeKind.LEFT_OUT, (shown,)),) if names else ()

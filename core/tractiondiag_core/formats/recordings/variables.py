@@ -11,7 +11,7 @@ from tractiondiag_core.formats.recordings.columns import Column, Numbers, is_clo
 from tractiondiag_core.formats.recordings.labels import names_and_units
 from tractiondiag_core.formats.recordings.settings import Settings, settings_of
 from tractiondiag_core.i18n import _
-from tractiondiag_core.signals.notices import Notice, NoticeKind
+from tractiondiag_core.signals.notices import left_out
 from tractiondiag_core.signals.recording import Channel, Recording
 from tractiondiag_core.signals.timebase import Timing
 
@@ -35,11 +35,13 @@ def recording_of(variables: Struct) -> Recording:
             "Save them as arrays, or as a structure with time."
         )
         raise Unreadable(reason)
+    if found.other_shapes and not channels:
+        raise Unreadable(_("Arrays of this shape are not supported. Save each channel as one column."))
     settings = settings_of(found.scalars)
     rates = {rate for rate in found.stated_rates if rate}
     if len(rates) == 1:  # as when a struct of settings stands beside the data
         channels = [channel if channel.rate_hz else replace(channel, rate_hz=min(rates)) for channel in channels]
-    notices = (Notice(NoticeKind.LEFT_OUT, (", ".join(found.objects),)),) if found.objects else ()
+    notices = left_out(found.objects + found.other_shapes)
     return Recording(tuple(channels), settings.rpm, settings.date, notices, settings.is_simulated)
 
 
@@ -63,6 +65,7 @@ class _Found:
     scalars: list[tuple[str, str]] = field(default_factory=list)
     stated_rates: list[float | None] = field(default_factory=list)
     objects: list[str] = field(default_factory=list)
+    other_shapes: list[str] = field(default_factory=list)
 
     def add_struct(self, path: str, struct: Struct, outer: _Scope) -> None:
         scalars = _scalars(struct)
@@ -114,8 +117,8 @@ class _Found:
         elif array.ndim == 2 and min(array.shape) <= _MOST_COLUMNS:
             is_tall = len(array) in scope.by_length or len(array) >= array.shape[1]
             self._add_matrix(path, array if is_tall else array.T, scope, "{}(:,{})" if is_tall else "{}({},:)")
-        elif array.ndim:
-            self.objects += [path] * (array.size > 1000 and bool(self.channels))
+        else:
+            self.other_shapes.append(path)
 
     def _add_matrix(self, path: str, matrix: Numbers, scope: _Scope, pattern: str) -> None:
         columns = [Column("", "", values) for values in matrix.T]

@@ -10,7 +10,7 @@ from tractiondiag_core.formats.recordings.layout import layout_of
 from tractiondiag_core.formats.recordings.tables import VALUES_PER_BATCH, recording_of
 from tractiondiag_core.formats.sheets import read_sheets
 from tractiondiag_core.progress import Progress, part, tracked
-from tractiondiag_core.signals.notices import Notice, NoticeKind
+from tractiondiag_core.signals.notices import left_out
 from tractiondiag_core.signals.recording import Recording
 
 _HEAD_ROWS = 500
@@ -25,6 +25,5 @@ def read(path: Path, progress: Progress) -> Recording:
     starts = tracked(range(layout.first_row, len(sheet.rows), size), part(progress, 0.7, 1), every=1)
     batches = (pd.DataFrame(sheet.rows[start : start + size]).reindex(columns=positions) for start in starts)
     recording = recording_of(batches, layout, len(sheet.rows))
-    if names := [other.name for other in others if other.rows and not other.hidden]:
-        return replace(recording, notices=(*recording.notices, Notice(NoticeKind.LEFT_OUT, (", ".join(names),))))
-    return recording
+    unread = left_out([other.name for other in others if other.rows and not other.hidden])
+    return replace(recording, notices=recording.notices + unread)

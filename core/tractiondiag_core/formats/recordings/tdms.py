@@ -1,0 +1,83 @@
+"""National Instruments' TDMS."""
+
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from nptdms import TdmsChannel, TdmsFile
+
+from tractiondiag_core.formats.recordings import refusals
+from tractiondiag_core.formats.recordings.columns import Column, Numbers, is_clock, timed
+from tractiondiag_core.formats.recordings.labels import is_time, name_and_unit, tidy_unit
+from tractiondiag_core.formats.recordings.settings import Settings, rate_from, settings_of
+from tractiondiag_core.progress import Progress
+from tractiondiag_core.signals.recording import Channel, Recording
+from tractiondiag_core.signals.timebase import Timing
+
+
+def read(path: Path, progress: Progress) -> Recording:
+    with path.open("rb") as stream, TdmsFile.open(stream) as file:
+        if file.file_status.incomplete_final_segment:
+            raise refusals.truncated()
+        sources = [channel for group in file.groups() for channel in group.channels() if _is_analogue(channel)]
+        refusals.check_count(sum(map(len, sources)))
+        columns = _columns(file, sources, progress)
+        clocks = {(s.group_name, len(s)): column for s, column in columns.items() if is_clock(column)}
+        stamped = {place: timed([clock], Timing())[0] for place, clock in clocks.items()}
+        repeated = Counter(source.name for source in sources)
+        channels: list[Channel] = []
+        for source, column in columns.items():
+            if not is_clock(column):
+                timing = stamped.get((source.group_name, len(source)), Timing())
+                name = f"{source.group_name}.{column.name}" if repeated[source.name] > 1 else column.name
+                channels.append(
+                    (timing if timing.rate_hz else _stated(file, source)).channel(name, column.values, column.unit)
+                )
+        settings = _settings(file, sources[0]) if sources else Settings()
+    return Recording(
+        tuple(channels), settings.rpm, settings.date if settings.date and settings.date.year > 1970 else None
+    )
+
+
+def _is_analogue(source: TdmsChannel) -> bool:
+    return len(source) > 0 and source.dtype.kind in "iufM"
+
+
+def _columns(file: TdmsFile, sources: list[TdmsChannel], progress: Progress) -> dict[TdmsChannel, Column]:
+    arrays = {source: np.empty(len(source), _stored_as(source)) for source in sources}
+    total, done = sum(map(len, sources)), 0
+    for chunk in file.data_chunks():
+        for source, array in arrays.items():
+            piece = chunk[source.group_name][source.name]
+            if len(piece):
+                array[piece.offset : piece.offset + len(piece)] = piece[:]
+                done += len(piece)
+        progress(done / max(total, 1))
+    if done < total:
+        raise refusals.truncated()
+    return {source: _column(source, array) for source, array in arrays.items()}
+
+
+def _stored_as(source: TdmsChannel) -> np.dtype[np.generic]:
+    is_precise = source.dtype.kind == "M" or is_time(*name_and_unit(source.name))
+    return np.dtype(source.dtype if is_precise else np.float32)
+
+
+def _column(source: TdmsChannel, values: Numbers) -> Column:
+    if values.dtype.kind == "M":
+        return Column("time", "s", (values - values[0]) / np.timedelta64(1, "s"))
+    column = Column(*name_and_unit(source.name), values)
+    unit = source.properties.get("unit_string") or source.properties.get("NI_UnitDescription")
+    return replace(column, name=source.name, unit=tidy_unit(str(unit))) if unit else column
+
+
+def _stated(file: TdmsFile, source: TdmsChannel) -> Timing:
+    properties = source.properties
+    rate_hz = rate_from(properties.get("wf_increment")) or _settings(file, source).rate_hz
+    return Timing(rate_hz, float(properties.get("wf_start_offset", 0)))
+
+
+def _settings(file: TdmsFile, source: TdmsChannel) -> Settings:
+    owners = (source, file[source.group_name], file)
+    return settings_of((name, str(value)) for owner in owners for name, value in owner.properties.items())

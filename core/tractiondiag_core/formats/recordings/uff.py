@@ -1,0 +1,76 @@
+"""Universal files: the time responses among their data sets of type 58 and 58b."""
+
+import datetime
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyuff
+
+from tractiondiag_core.formats.grid import Unreadable
+from tractiondiag_core.formats.recordings import refusals
+from tractiondiag_core.formats.recordings.settings import date_in, rate_from
+from tractiondiag_core.i18n import _
+from tractiondiag_core.progress import Progress, tracked
+from tractiondiag_core.signals.recording import Channel, Recording
+from tractiondiag_core.signals.timebase import Timing, timing_of
+
+DataSet = dict[str, Any]
+
+_FUNCTION = 58
+_GENERAL, _TIME_RESPONSE = 0, 1
+_REAL_TYPES = (2, 4)
+_FREQUENCY_AXIS = 18
+_MOST_BYTES_PER_VALUE = 21
+
+
+def read(path: Path, progress: Progress) -> Recording:
+    refusals.check_count(path.stat().st_size // _MOST_BYTES_PER_VALUE)
+    _check_closed(path)
+    file = pyuff.UFF(str(path))
+    numbers = np.flatnonzero(np.asarray(file.get_set_types()) == _FUNCTION).tolist()
+    headers = {number: file.read_sets(number, header_only=True) for number in numbers}
+    wanted = [number for number in numbers if _is_time_response(headers[number])]
+    if not wanted:
+        raise Unreadable(_("The file holds no time signal. Spectra and other results are not supported."))
+    refusals.check_count(sum(headers[number]["num_pts"] for number in wanted))
+    channels = tuple(_channel(file.read_sets(number)) for number in tracked(wanted, progress, every=1))
+    return Recording(channels, date=_date(headers[wanted[0]]["id3"]))
+
+
+def _check_closed(path: Path) -> None:
+    """The library passes silently over a last data set that lacks its closing -1."""
+    with path.open("rb") as file:
+        file.seek(-min(path.stat().st_size, 1000), os.SEEK_END)
+        if not file.read().rstrip(b"\0\x1a\r\n\t ").endswith(b"  -1"):
+            raise refusals.damaged()
+
+
+def _is_time_response(header: DataSet) -> bool:
+    is_general = header["func_type"] == _GENERAL and header["abscissa_spec_data_type"] != _FREQUENCY_AXIS
+    return bool((is_general or header["func_type"] == _TIME_RESPONSE) and header["ord_data_type"] in _REAL_TYPES)
+
+
+def _channel(data_set: DataSet) -> Channel:
+    count = data_set["num_pts"]
+    if len(data_set["data"]) < count:
+        raise refusals.truncated()
+    if data_set["abscissa_spacing"]:
+        timing = Timing(rate_from(data_set["abscissa_inc"]), data_set["abscissa_min"])
+    else:
+        timing = timing_of(data_set["x"][:count])
+    name = _text(data_set["id1"]) or _text(data_set["rsp_ent_name"])
+    return timing.channel(name, data_set["data"][:count], _text(data_set.get("ordinate_axis_units_lab", "")))
+
+
+def _text(field: str) -> str:
+    # The library decodes as UTF-8, which loses the ² of older files.
+    return "" if field.upper() == "NONE" else field.replace("/s\ufffd", "/s²")
+
+
+def _date(line: str) -> datetime.date | None:
+    with suppress(ValueError):
+        return datetime.datetime.strptime(line.partition(" ")[0], "%d-%b-%y").date()
+    return date_in(line)
