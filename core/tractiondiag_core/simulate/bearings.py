@@ -13,7 +13,7 @@ from tractiondiag_core.signals.recording import Channel, Recording
 
 Floats = NDArray[np.float64]
 
-EXAMPLE_ORDERS = orders_of(rollers=19, roller_mm=14.0, pitch_mm=112.0, contact_deg=0.0)  # made up
+EXAMPLE_ORDERS = orders_of(rollers=19, roller_mm=15.0, pitch_mm=111.0, contact_deg=0.0)  # made up
 
 NOISE_M_S2 = 2.0
 
