@@ -1,0 +1,72 @@
+"""The diagnosis of one drive: a frozen value of codes and numbers, which every output only shows."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from msgspec import Struct
+
+from tractiondiag_core.findings import Verdict
+from tractiondiag_core.signals.quality import Flaw
+from tractiondiag_core.signals.recording import Samples
+
+PHASES = ("a", "b", "c")
+CURRENTS = ("ia", "ib", "ic")
+VOLTAGES = ("uc1", "uc2")
+
+
+class DriveFault(StrEnum):
+    """The comment says what a finding's `size` holds."""
+
+    OPEN_SWITCH = "open_switch"  # share of the half-wave that is lost
+    STATOR_SHORT = "stator_short"  # negative-sequence over positive-sequence current
+    SENSOR_GAIN = "sensor_gain"  # reading over truth, less 1
+    SENSOR_OFFSET = "sensor_offset"  # share of the current's peak, or of the capacitor's voltage
+    SENSOR_STUCK = "sensor_stuck"  # None
+    DC_LINK_IMBALANCE = "dc_link_imbalance"  # uc1 less uc2, over their mean
+
+
+class Unchecked(StrEnum):
+    """Why something could not be checked."""
+
+    ONE_CURRENT = "one_current"
+    NO_CURRENT = "no_current"  # the motor stands or coasts
+    RATE_TOO_LOW = "rate_too_low"
+    TWO_CURRENTS = "two_currents"
+    NO_DC_VOLTAGES = "no_dc_voltages"
+    UNFIT_DC_VOLTAGES = "unfit_dc_voltages"
+    MASKED = "masked"  # a fault distorts the currents, and would hide a smaller one
+
+
+class Finding(Struct, frozen=True):
+    fault: DriveFault
+    part: str  # "b+", "a", "ia" or "uc1"; "" for the DC link, and for a sensor that cannot be singled out
+    verdict: Verdict
+    onset_s: float  # on the channels' time axis
+    size: float | None
+    reading: float | None = None  # the offset, the stuck value or uc1 less uc2, in `unit`
+    unit: str = ""
+    throughout: bool = False  # it was there when the record began
+
+    @property
+    def code(self) -> str:
+        return f"{self.fault}:{self.part}" if self.part else str(self.fault)
+
+
+class DriveDiagnosis(Struct, frozen=True, tag="drive"):
+    verdict: Verdict
+    findings: tuple[Finding, ...]  # the worst first
+    flaws: tuple[Flaw, ...]  # where nothing was judged, the first is the reason, unless `unchecked` begins with one
+    unchecked: tuple[Unchecked, ...]
+    fundamental_hz: float | None  # the median, where the speed changes
+    retest_days: int  # 0 for "now"
+
+
+@dataclass(frozen=True, eq=False)
+class DriveTraces:
+    """What the diagnosis rests on, to be plotted. A series is NaN where the record could not be used."""
+
+    start_s: float
+    step_s: float
+    series: dict[str, Samples]  # current_residual, positive_sequence, negative_sequence, dc_imbalance
+    path_before: tuple[Samples, Samples]  # alpha and beta of the current vector
+    path_after: tuple[Samples, Samples] | None

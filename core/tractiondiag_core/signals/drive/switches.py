@@ -1,0 +1,40 @@
+"""Open inverter switches: a phase loses one polarity, and rests at zero instead."""
+
+import numpy as np
+
+from tractiondiag_core.findings import Verdict
+from tractiondiag_core.signals.drive.cycles import Cycles
+from tractiondiag_core.signals.drive.diagnosis import PHASES, DriveFault, Finding
+from tractiondiag_core.signals.drive.sampling import Flags, first_run
+
+SIDES = {"+": 1, "-": -1}
+LOST = 0.7  # share of a half-wave's area
+LASTING_CYCLES = 2
+NEAR_ZERO = 0.12  # of the amplitude; a sine spends 8 % of its time there
+RESTING = 0.18  # share of the cycle
+
+
+def open_switches(cycles: Cycles) -> list[Finding]:
+    found = [finding for phase in range(3) for side in SIDES if (finding := _open_switch(cycles, phase, side))]
+    return [finding for finding in found if not _follows_from_others(finding, found, cycles)]
+
+
+def _open_switch(cycles: Cycles, phase: int, side: str) -> Finding | None:
+    waves = SIDES[side] * cycles.currents[phase] / cycles.amplitude[:, None]
+    lost = 1 - np.pi * waves.clip(min=0).mean(axis=1)
+    at_rest = np.abs(waves) < NEAR_ZERO
+    is_open: Flags = (lost > LOST) & (at_rest.mean(axis=1) > RESTING)
+    if not (span := first_run(is_open, LASTING_CYCLES)):
+        return None
+    conducting = np.flatnonzero(waves[: span.start + 1].ravel() > 0.5)
+    onset = conducting[-1] + waves.shape[1] // 2 if len(conducting) else 0
+    size = float(np.median(lost[is_open]))
+    onset_s = float(cycles.times_s.flat[onset])
+    return Finding(DriveFault.OPEN_SWITCH, PHASES[phase] + side, Verdict.ACT, onset_s, size, throughout=not onset)
+
+
+def _follows_from_others(finding: Finding, found: list[Finding], cycles: Cycles) -> bool:
+    """With two upper switches open, the third phase has no way back for a negative current; and the reverse."""
+    phase, side = finding.part
+    causes = [other for other in found if other.part[0] != phase and other.part[1] != side]
+    return len(causes) == 2

@@ -1,0 +1,132 @@
+"""A drive's diagnosis in plain words, in the current language."""
+
+from tractiondiag_core.findings import Verdict
+from tractiondiag_core.i18n import N_, _
+from tractiondiag_core.numbers import plain
+from tractiondiag_core.signals.drive.diagnosis import VOLTAGES, DriveDiagnosis, DriveFault, Finding, Unchecked
+
+_TITLES = {
+    DriveFault.STATOR_SHORT: N_("Shorted stator turns, probably in phase {phase}"),
+    DriveFault.SENSOR_GAIN: N_("Gain error of sensor {sensor}"),
+    DriveFault.SENSOR_OFFSET: N_("Zero offset of sensor {sensor}"),
+    DriveFault.SENSOR_STUCK: N_("Stuck sensor {sensor}"),
+    DriveFault.DC_LINK_IMBALANCE: N_("Unequal DC-link voltages"),
+}
+_EVIDENCE = {
+    DriveFault.STATOR_SHORT: N_(
+        "{when}, the currents are unbalanced: the negative sequence is {percent} % of the positive sequence."
+    ),
+    DriveFault.SENSOR_STUCK: N_("{when}, {sensor} stays at {reading} while the other channels move."),
+    DriveFault.DC_LINK_IMBALANCE: N_("{when}, uc1 and uc2 differ by {reading}, which is {percent} % of their mean."),
+}
+_REMEDIES = {
+    DriveFault.OPEN_SWITCH: N_(
+        "Keep the inverter out of service, and check the power module, gate driver and cable of phase {phase}."
+    ),
+    DriveFault.STATOR_SHORT: N_(
+        "Test the windings (resistance, inductance and surge test), beginning with phase {phase}."
+    ),
+    DriveFault.SENSOR_STUCK: N_("Check the cable and power of sensor {sensor}, and replace it if they are sound."),
+    DriveFault.DC_LINK_IMBALANCE: N_(
+        "Measure both capacitor voltages with a meter, then check the capacitors and their balancing resistors."
+    ),
+}
+_UNCHECKED = {
+    Unchecked.ONE_CURRENT: N_("A diagnosis needs at least two of the three phase currents."),
+    Unchecked.NO_CURRENT: N_("The channels show no three-phase current: the motor may be standing or coasting."),
+    Unchecked.RATE_TOO_LOW: N_("The sampling rate is too low for the frequency of the currents."),
+    Unchecked.TWO_CURRENTS: N_(
+        "With only two currents, the current sensors were not checked against each other: a drifting one can be "
+        "missed or look like a winding fault."
+    ),
+    Unchecked.NO_DC_VOLTAGES: N_("The DC link and its sensors were not checked: that needs both uc1 and uc2."),
+    Unchecked.UNFIT_DC_VOLTAGES: N_("The DC link and its sensors were not checked: uc1 and uc2 hold no usable voltage."),
+    Unchecked.MASKED: N_("The fault found could hide a smaller one: record again after the repair."),
+}
+_OBSTACLES = {
+    Unchecked.ONE_CURRENT: N_("Choose the channels of ia, ib and ic, or of two of them."),
+    Unchecked.NO_CURRENT: N_("Check the choice of channels, and record while the inverter drives the motor."),
+    Unchecked.RATE_TOO_LOW: N_("Record again with at least 20 samples in each cycle of the current."),
+}
+_LEFT_OUT = {
+    Unchecked.TWO_CURRENTS: N_("the current sensors"),
+    Unchecked.NO_DC_VOLTAGES: N_("the DC link"),
+    Unchecked.UNFIT_DC_VOLTAGES: N_("the DC link"),
+}
+
+
+def finding(diagnosis: DriveDiagnosis) -> str:
+    if diagnosis.verdict is Verdict.NOT_JUDGED:
+        obstacle = _obstacle(diagnosis)
+        return _(_UNCHECKED[obstacle]) if obstacle else diagnosis.flaws[0].text
+    if diagnosis.findings:
+        return _("{faults}.").format(faults=_joined([title(found) for found in diagnosis.findings]))
+    if left_out := [_(_LEFT_OUT[reason]) for reason in diagnosis.unchecked if reason in _LEFT_OUT]:
+        return _("The currents show no sign of a fault (not checked: {parts}).").format(parts=_joined(left_out))
+    return _("The currents and the DC-link voltages show no sign of a fault.")
+
+
+def next_step(diagnosis: DriveDiagnosis) -> str:
+    if diagnosis.verdict is Verdict.NOT_JUDGED:
+        obstacle = _obstacle(diagnosis)
+        return _(_OBSTACLES[obstacle]) if obstacle else diagnosis.flaws[0].remedy
+    return " ".join(dict.fromkeys(map(remedy, diagnosis.findings))) or _("No action is needed.")
+
+
+def unchecked_text(diagnosis: DriveDiagnosis) -> str:
+    """Empty where everything was checked, and where nothing was."""
+    return " ".join(_(_UNCHECKED[reason]) for reason in diagnosis.unchecked if reason not in _OBSTACLES)
+
+
+def title(finding: Finding) -> str:
+    if finding.fault is not DriveFault.OPEN_SWITCH:
+        return _filled(_(_TITLES[finding.fault]), finding)
+    if finding.part.endswith("+"):
+        return _filled(_("Open upper switch in phase {phase}"), finding)
+    return _filled(_("Open lower switch in phase {phase}"), finding)
+
+
+def evidence(finding: Finding) -> str:
+    match finding.fault:
+        case DriveFault.OPEN_SWITCH if finding.part.endswith("+"):
+            sentence = _("{when}, phase {phase} lacks {percent} % of its positive half-wave.")
+        case DriveFault.OPEN_SWITCH:
+            sentence = _("{when}, phase {phase} lacks {percent} % of its negative half-wave.")
+        case DriveFault.SENSOR_GAIN if (finding.size or 0) > 0:
+            sentence = _("{when}, {sensor} reads {percent} % too high against the other channels.")
+        case DriveFault.SENSOR_GAIN:
+            sentence = _("{when}, {sensor} reads {percent} % too low against the other channels.")
+        case DriveFault.SENSOR_OFFSET if finding.part in VOLTAGES:
+            sentence = _("{when}, {sensor} is off by {reading}, which is {percent} % of the capacitor's voltage.")
+        case DriveFault.SENSOR_OFFSET:
+            sentence = _("{when}, {sensor} is off by {reading}, which is {percent} % of the current's peak.")
+        case fault:
+            sentence = _(_EVIDENCE[fault])
+    return _filled(sentence, finding)
+
+
+def remedy(finding: Finding) -> str:
+    if finding.fault in _REMEDIES:
+        return _filled(_(_REMEDIES[finding.fault]), finding)
+    return _filled(_("Compare sensor {sensor} with a reference meter, and recalibrate or replace it."), finding)
+
+
+def _filled(sentence: str, finding: Finding) -> str:
+    since = _("From {seconds} s").format(seconds=f"{finding.onset_s:.3f}")
+    return sentence.format(
+        when=_("Throughout the recording") if finding.throughout else since,
+        phase=finding.part[:1].upper(),
+        sensor=finding.part or _("ia, ib or ic"),
+        percent=f"{100 * abs(finding.size or 0):.0f}",
+        reading=f"{plain(finding.reading or 0, 3)} {finding.unit}".strip(),
+    )
+
+
+def _joined(parts: list[str]) -> str:
+    if len(parts) == 1:
+        return parts[0]
+    return _("{first}; {rest}").format(first=parts[0], rest=_joined(parts[1:]))
+
+
+def _obstacle(diagnosis: DriveDiagnosis) -> Unchecked | None:
+    return next((reason for reason in diagnosis.unchecked if reason in _OBSTACLES), None)
