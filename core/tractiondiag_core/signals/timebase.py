@@ -105,7 +105,9 @@ def _mended(times: Times) -> tuple[Times, int]:
     bad[1:-1] |= (before <= after) & ((here < before) | (here > after))
     if bad.all() or not bad.any():
         return times, 0
-    return np.interp(np.arange(len(times)), np.flatnonzero(~bad), times[~bad]), int(bad.sum())
+    numbers, good = np.arange(len(times)), np.flatnonzero(~bad)
+    beyond = numbers - numbers.clip(good[0], good[-1])
+    return np.interp(numbers, good, times[good]) + beyond * _tick(np.diff(times[good])), int(bad.sum())
 
 
 def _tick(steps: Times) -> float:
@@ -176,7 +178,9 @@ def _segments_by_rate(steps: Times) -> list[NDArray[np.intp]]:
 
 
 def _split(times: Times, segments: list[NDArray[np.intp]], notices: list[Notice]) -> list[_Grid]:
-    grids = [_spread(times[taken], taken, notices) for taken in segments]
+    spreading: list[Notice] = []
+    grids = [_spread(times[taken], taken, spreading) for taken in segments]
+    notices += (notice for notice in spreading if notice.kind != NoticeKind.GAPS)  # the other rates fill those
     rates = [plain(grid.rate_hz or 0, 6) for grid in grids]
     notices.append(Notice(NoticeKind.MIXED_RATES, (", ".join(rates),)))
     return grids[:1] + [replace(grid, suffix=f" @ {rate} Hz") for grid, rate in zip(grids[1:], rates[1:], strict=True)]

@@ -52,9 +52,9 @@ def is_clock(column: Column) -> bool:
 def _timing(clock: Column) -> Timing:
     stamps = np.asarray(clock.values, np.float64)
     scale = seconds_in(clock.unit) or seconds_in(clock.name)
-    if scale is None and _counts_rows(Column("", "", stamps)):
-        return Timing()  # 0, 1, 2 under "time" are sample numbers as often as seconds
     first = float(stamps[0]) if len(stamps) and np.isfinite(stamps[0]) else 0.0
+    if scale is None and first < 1e8 and _counts_rows(Column("", "", stamps)):
+        return Timing()  # 0, 1, 2 under "time" are sample numbers as often as seconds
     scale = scale or next((scale for least, scale in _EPOCH_SCALES if first > least), 1.0)
     if first * scale > 1e8:  # a calendar time, which no plot should show as seconds
         stamps = stamps - first

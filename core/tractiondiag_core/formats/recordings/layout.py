@@ -16,6 +16,7 @@ CLOCK = re.compile(
 )
 MISSING = ("", "nan", "NaN", "NAN", "-nan", "NA", "N/A", "n/a", "#N/A", "null", "NULL", "None", "-", "--")
 
+_ALMOST_NUMBER = re.compile(r"(?!\d+[-/.]\w+[-/.]\d+$)[-+−(]?\d.*")  # but no date
 _NAME_ROWS = ("tracename", "source", "channel", "channels", "channelname", "name", "通道", "通道名称")
 _UNIT_ROWS = ("vunit", "verticalunits", "verticalunit", "unit", "units", "yunit", "yunitlabel", "单位")
 _SETTING_COLUMNS = ("start", "increment")  # Rigol states these in two columns of the header
@@ -36,6 +37,7 @@ class Layout:
     first_row: int
     fields: list[Field]
     settings: Settings
+    unread: list[str]  # the columns whose cells begin like numbers, but are none
 
 
 def layout_of(rows: Sequence[Cells]) -> Layout:
@@ -49,6 +51,7 @@ def layout_of(rows: Sequence[Cells]) -> Layout:
     blank = [position for position in range(width) if all(_at(row, position) in MISSING for row in sample)]
     used = sorted(numeric + clocks)
     first_row = _first_row(rows, used, blank)
+    first_row -= _follows_a_spoilt_row(rows, first_row, used)
     above = [row for row in rows[:first_row] if any(row)]
     beside = [row[: used[0]] for row in rows[first_row : first_row + 50] if used[0] - 1 in blank]
     labels = _labels(above, beside, used, width)
@@ -56,7 +59,9 @@ def layout_of(rows: Sequence[Cells]) -> Layout:
     dead = [position for position in dead if position > used[0] and not labels[position][0].startswith(MARK)]
     fields = [Field(position, *labels[position], position in clocks) for position in sorted(used + dead)]
     settings = settings_of(_pairs(above + beside))
-    return Layout(first_row, fields, replace(settings, date=settings.date or date_in(" ".join(rows[first_row]))))
+    settings = replace(settings, date=settings.date or date_in(" ".join(rows[first_row])))
+    unread = [at for at in range(width) if at not in used and _holds(sample, at, _ALMOST_NUMBER)]
+    return Layout(first_row, fields, settings, [labels[at][0] or str(at + 1) for at in unread])
 
 
 def _at(row: Cells, position: int) -> str:
@@ -81,6 +86,15 @@ def _first_row(rows: Sequence[Cells], used: list[int], blank: list[int]) -> int:
             if 2 * sum(map(is_data, run)) >= len(run) and not _is_numbered_header(row, run):
                 return number
     raise refusals.unsupported()
+
+
+def _follows_a_spoilt_row(rows: Sequence[Cells], number: int, used: list[int]) -> bool:
+    """Whether a row of samples with one bad cell stands between the header and this row."""
+    if number < 2 or used[0] > 0:
+        return False
+    header, spoilt = ([_at(row, position) for position in used] for row in rows[number - 2 : number])
+    is_header = all(cell and not NUMBER.fullmatch(cell) for cell in header)
+    return is_header and sum(bool(NUMBER.fullmatch(cell)) for cell in spoilt) == len(used) - 1 > 0
 
 
 def _is_numbered_header(row: Cells, below: list[Cells]) -> bool:
@@ -147,7 +161,7 @@ def _pairs(rows: list[Cells]) -> Iterator[tuple[str, str]]:
                 yield from re.findall(r"(\w+)=(\S+)", cell)
             elif key(cell) in _SETTING_COLUMNS and position:
                 yield cell, _at(below, position)
-            elif found := re.fullmatch(r"(.+?)\s*[:=：]\s*(.+)", cell):
+            elif found := re.fullmatch(r"(.+?)\s*[:=：,;\t]\s*(.+)", cell):
                 yield found[1], found[2]
             elif cell:
                 yield cell, _at(row, position + 1)

@@ -9,11 +9,9 @@ from tractiondiag_core.formats.recordings import refusals
 from tractiondiag_core.formats.recordings.columns import Column, Numbers, channels_of
 from tractiondiag_core.formats.recordings.labels import is_time
 from tractiondiag_core.formats.recordings.layout import CLOCK, MISSING, Field, Layout
-from tractiondiag_core.signals.notices import Notice, NoticeKind
+from tractiondiag_core.signals.notices import Notice, NoticeKind, left_out
 from tractiondiag_core.signals.recording import Recording
 from tractiondiag_core.signals.timebase import Timing
-
-VALUES_PER_BATCH = 300_000
 
 _DAY_S = 86_400
 
@@ -24,7 +22,7 @@ def recording_of(batches: Iterable[pd.DataFrame], layout: Layout, expected_rows:
         table.append(batch)
     settings = layout.settings
     channels = channels_of(table.columns(), Timing(settings.rate_hz, settings.start_s))
-    notices = []
+    notices = list(left_out(layout.unread))
     if settings.count and table.rows < settings.count:
         notices.append(Notice(NoticeKind.FEWER_ROWS, (str(settings.count), str(table.rows))))
     if table.bad_cells:
@@ -66,7 +64,7 @@ class _Table:
 
     def _numbers(self, cells: pd.Series) -> Numbers:
         if not pd.api.types.is_numeric_dtype(cells):
-            texts = cells.astype("string").str.strip().str.replace(",", ".").str.replace("−", "-")
+            texts = cells.astype("string").str.strip(' \t"\xa0\x1a').str.replace(",", ".").str.replace("−", "-")
             cells = pd.to_numeric(texts, errors="coerce")
             self.bad_cells += int((cells.isna() & texts.notna() & ~texts.isin(MISSING)).sum())
         numbers: Numbers = cells.to_numpy(np.float64, na_value=np.nan)

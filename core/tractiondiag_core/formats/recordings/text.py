@@ -1,11 +1,17 @@
 """Delimited text, from bare columns of numbers to an oscilloscope's export."""
 
+import codecs
 import csv
 import io
+import os
 import re
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import IO, Any, BinaryIO
 
 import pandas as pd
 
@@ -13,7 +19,7 @@ from tractiondiag_core.formats.grid import Unreadable
 from tractiondiag_core.formats.recordings import refusals
 from tractiondiag_core.formats.recordings.decoding import HEAD_BYTES, encoding_of
 from tractiondiag_core.formats.recordings.layout import CLOCK, MISSING, NUMBER, Cells, Layout, layout_of
-from tractiondiag_core.formats.recordings.tables import VALUES_PER_BATCH, recording_of
+from tractiondiag_core.formats.recordings.tables import recording_of
 from tractiondiag_core.i18n import _
 from tractiondiag_core.progress import Progress
 from tractiondiag_core.signals.recording import Recording
@@ -23,6 +29,8 @@ _SEPARATORS = ("\t", ";", ",", "|", _SPACES)  # the earlier wins a tie
 _DECIMAL_COMMA = re.compile(r"[-+]?\d*,\d+(?:[eE][-+]?\d+)?")
 _HEAD_LINES = 1500
 _TAIL_BYTES = 16_000
+_BLOCK_BYTES = 1_000_000  # larger blocks lose more to page faults than they save in calls
+_THREADS = min(os.cpu_count() or 1, 4)
 
 
 @dataclass(frozen=True)
@@ -52,11 +60,12 @@ def read(path: Path, progress: Progress) -> Recording:
         dialect = _dialect(lines)
         layout = layout_of([dialect.cells(line) for line in lines])
         _check_last_row([dialect.cells(line) for line in tail[-12:]], layout)
-        file.seek(0)
-        stream = io.TextIOWrapper(file, encoding, errors="replace")
         # In a single column an empty line is an empty cell, unless the whole file is double-spaced.
         keeps_blanks = len(layout.fields) == 1 and 3 * lines.count("") < len(lines)
-        batches = _batches(stream, dialect, layout, keeps_blanks, lambda position: progress(0.95 * position / size))
+        is_plain = not encoding.startswith("utf-16") and not re.search(rb"\r[^\n]", head)
+        blocks = _blocks(file, encoding, is_plain, layout.first_row)
+        parse = partial(_parsed, dialect, layout, keeps_blanks)
+        batches = _batches(blocks, parse, lambda done: progress(0.95 * done / size))
         return recording_of(batches, layout, expected_rows)
 
 
@@ -100,26 +109,47 @@ def _shape(number: str) -> str:
     return re.sub(r"[\d+-]", "0", number.lstrip("+-0123456789"))
 
 
-def _batches(
-    stream: io.TextIOWrapper, dialect: _Dialect, layout: Layout, keeps_blanks: bool, at_byte: Progress
-) -> Iterator[pd.DataFrame]:
-    for _line in range(layout.first_row):
+def _blocks(file: BinaryIO, encoding: str, is_plain: bool, first_row: int) -> Iterator[bytes]:
+    """Whole lines from `first_row` on. Where digits and line feeds are plain bytes, decoding would only cost time."""
+    file.seek(0)
+    if not first_row and encoding == "utf-8-sig":
+        file.seek(len(codecs.BOM_UTF8))
+    stream: IO[Any] = file if is_plain else io.TextIOWrapper(file, encoding, errors="replace")
+    for _line in range(first_row):
         stream.readline()
+    while block := stream.read(_BLOCK_BYTES):
+        block += stream.readline(_BLOCK_BYTES)
+        yield block if is_plain else block.encode()
+
+
+def _batches(
+    blocks: Iterator[bytes], parse: Callable[[bytes], pd.DataFrame], report: Callable[[int], None]
+) -> Iterator[pd.DataFrame]:
+    """Blocks parsed side by side, as one `read_csv` would, but with only a few in memory."""
+    pending: deque[Future[pd.DataFrame]] = deque()
+    with ThreadPoolExecutor(_THREADS) as pool:
+        for number, block in enumerate(blocks):
+            pending.append(pool.submit(parse, block))
+            report(number * _BLOCK_BYTES)
+            if len(pending) > 2 * _THREADS:
+                yield pending.popleft().result()
+        yield from (future.result() for future in pending)
+
+
+def _parsed(dialect: _Dialect, layout: Layout, keeps_blanks: bool, block: bytes) -> pd.DataFrame:
     positions = [field.position for field in layout.fields]
-    has_clock = any(field.is_clock for field in layout.fields)
-    with pd.read_csv(
-        stream,
+    names = range(positions[-1] + 1)
+    # A header tells pandas the width, should the block hold only short rows.
+    header = dialect.separator.replace(_SPACES, " ").join(map(str, names))
+    return pd.read_csv(
+        io.BytesIO(f"{header}\n".encode() + block),
         sep=dialect.separator,
         decimal=dialect.decimal,
-        header=None,
-        names=range(positions[-1] + 1),
+        header=0,
+        names=names,
         usecols=positions,
         index_col=False,
-        skipinitialspace=True,
         skip_blank_lines=not keeps_blanks,
         low_memory=False,
-        chunksize=VALUES_PER_BATCH // (len(positions) + 10 * has_clock) + 1,
-    ) as reader:
-        for batch in reader:
-            at_byte(stream.buffer.tell())
-            yield batch
+        encoding_errors="replace",
+    )

@@ -7,13 +7,14 @@ import pandas as pd
 
 from tractiondiag_core.formats.grid import cell_text
 from tractiondiag_core.formats.recordings.layout import layout_of
-from tractiondiag_core.formats.recordings.tables import VALUES_PER_BATCH, recording_of
+from tractiondiag_core.formats.recordings.tables import recording_of
 from tractiondiag_core.formats.sheets import read_sheets
 from tractiondiag_core.progress import Progress, part, tracked
 from tractiondiag_core.signals.notices import left_out
 from tractiondiag_core.signals.recording import Recording
 
 _HEAD_ROWS = 500
+_CELLS_PER_BATCH = 30_000
 
 
 def read(path: Path, progress: Progress) -> Recording:
@@ -21,7 +22,7 @@ def read(path: Path, progress: Progress) -> Recording:
     sheet, *others = sorted(sheets, key=lambda sheet: (sheet.hidden, -len(sheet.rows)))
     layout = layout_of([[cell_text(cell) for cell in row] for row in sheet.rows[:_HEAD_ROWS]])
     positions = [field.position for field in layout.fields]
-    size = VALUES_PER_BATCH // (10 * len(positions)) + 1
+    size = _CELLS_PER_BATCH // len(positions) + 1
     starts = tracked(range(layout.first_row, len(sheet.rows), size), part(progress, 0.7, 1), every=1)
     batches = (pd.DataFrame(sheet.rows[start : start + size]).reindex(columns=positions) for start in starts)
     recording = recording_of(batches, layout, len(sheet.rows))
