@@ -25,7 +25,7 @@ _TEXTS = {
     NoticeKind.BAD_STAMPS: N_("Samples with a missing or stray time stamp are placed between their neighbours: {0}."),
     NoticeKind.TIME_RESTARTS: N_("The time stamps jump back ({0} in all). The parts are shown one after another."),
     NoticeKind.MIXED_RATES: N_(
-        "The sample rate changes within the file ({0} Hz). Each rate has its own channels, empty where it has no samples."
+        "The sample rate changes within the file ({0} Hz). Each rate has its own channels, empty elsewhere."
     ),
     NoticeKind.RESAMPLED: N_("The time steps are uneven, so the samples were interpolated to {0} Hz."),
     NoticeKind.FEWER_ROWS: N_("The header promises {0} samples, but the file holds only {1}."),
