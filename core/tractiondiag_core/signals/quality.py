@@ -109,7 +109,7 @@ def stuck_stretches(values: Samples) -> NDArray[np.intp]:
     """Rows of start and stop, for each long run of one value."""
     repeats = np.concatenate([[False], values[1:] == values[:-1], [False]])
     runs = np.flatnonzero(repeats[1:] != repeats[:-1]).reshape(-1, 2) + np.array([0, 1])
-    return runs[runs[:, 1] - runs[:, 0] >= STUCK_SAMPLES]
+    return np.asarray(runs[runs[:, 1] - runs[:, 0] >= STUCK_SAMPLES])
 
 
 def _signal_flaws(values: Samples) -> dict[FlawKind, float]:

@@ -11,7 +11,7 @@ from tractiondiag_core.signals.bearing.diagnosis import BearingFault
 from tractiondiag_core.signals.bearing.geometry import Orders, orders_of
 from tractiondiag_core.signals.recording import Channel, Recording
 
-Floats = NDArray[np.float64]
+Floats = NDArray[np.floating]
 
 EXAMPLE_ORDERS = orders_of(rollers=19, roller_mm=15.0, pitch_mm=111.0, contact_deg=0.0)  # made up
 

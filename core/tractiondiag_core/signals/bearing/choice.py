@@ -48,7 +48,8 @@ def _is_roller_behind(match: Match, cage: Match) -> bool:
 
 
 def _fit_of_sidebands(match: Match) -> tuple[float, float]:
-    """In many bearings a roller strikes about as often as a race. Sidebands tell them apart; the outer race has none."""
+    """In many bearings a roller strikes about as often as a race. Sidebands decide: the outer race has none."""
     evidence = match.evidence
+    # So one sideband, which may be chance, loses to the outer race, and two win.
     sidebands = 1.5 if evidence.fault is BearingFault.OUTER else sum(abs(line.sideband) == 1 for line in evidence.lines)
     return sidebands, match.margin_db

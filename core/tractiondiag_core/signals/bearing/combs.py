@@ -1,5 +1,6 @@
 """Scores for families of evenly spaced lines, and the score that noise alone can reach."""
 
+import math
 from functools import cache
 from statistics import NormalDist
 
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 
 from tractiondiag_core.signals.recording import Samples
 
-Floats = NDArray[np.float64]
+Floats = NDArray[np.floating]
 
 NOISE_MEAN_DB, NOISE_SPREAD_DB = 2.59, 1.82  # of `decibels`, for one line of noise
 
@@ -33,7 +34,9 @@ def grid(centre: float, tolerance: float, harmonics: int) -> Floats:
 def threshold_db(lines: int, chance: float) -> float:
     """The mean of `decibels` over so many lines that noise passes with this chance."""
     if lines > 32:
-        return NOISE_MEAN_DB + 1.1 * NOISE_SPREAD_DB * -NormalDist().inv_cdf(chance) / lines**0.5  # 1.1 for the skew
+        return NOISE_MEAN_DB + 1.1 * NOISE_SPREAD_DB * -NormalDist().inv_cdf(chance) / math.sqrt(
+            lines
+        )  # 1.1 for the skew
     means_db, chances = _noise_tail(lines)
     return float(np.interp(-np.log(chance), -np.log(chances), means_db))
 

@@ -41,7 +41,7 @@ class Evidence(Struct, frozen=True):
     """What speaks for damage at one place."""
 
     fault: BearingFault
-    nominal_hz: float
+    nominal_hz: float  # twice BSF for a roller, but the cage's where only its bursts show; 0 for an unclear place
     frequency_hz: float  # where the pattern fits best
     score_db: float
     threshold_db: float  # the score that noise all but never reaches in a record like this

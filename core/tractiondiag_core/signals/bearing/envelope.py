@@ -69,7 +69,8 @@ def _whitened(values: Samples) -> Spectrum:
         centred[is_missing] = np.interp(np.flatnonzero(is_missing), np.flatnonzero(~is_missing), centred[~is_missing])
     centred *= _fade(len(values), EDGE) / (np.abs(centred).max() or 1)
     spectrum: Spectrum = fft.rfft(centred)
-    return spectrum / np.sqrt(spectrum_floor(_power(spectrum), max(64, len(spectrum) // 256)))
+    floor = spectrum_floor(_power(spectrum), max(64, len(spectrum) // 256))
+    return np.asarray(spectrum / np.sqrt(floor), np.complex64)
 
 
 def spectrum_floor(power: Samples, width: int) -> Samples:
@@ -102,11 +103,11 @@ def _power(spectrum: Spectrum) -> Samples:
 
 def _without_tones(spectrum: Spectrum) -> Spectrum:
     """The tones of shaft, gears and inverter beat with one another, and would fill the envelope with lines."""
-    return spectrum / np.maximum(1, _power(spectrum) / np.float32(TONE))
+    return np.asarray(spectrum / np.maximum(1, _power(spectrum) / TONE), np.complex64)
 
 
 def _with_tones(spectrum: Spectrum) -> Spectrum:
-    return spectrum / np.sqrt(np.maximum(1, _power(spectrum) / np.float32(LOUDEST_TONE)))
+    return np.asarray(spectrum / np.sqrt(np.maximum(1, _power(spectrum) / LOUDEST_TONE)), np.complex64)
 
 
 def _bands(count: int, narrowest: float) -> Iterator[tuple[int, list[slice]]]:

@@ -51,7 +51,7 @@ class Pattern:
         if self.sideband_order:
             speeds = shaft if shaft and self.fault is BearingFault.INNER else spacings[:, None] / self.order
             points = np.abs(points + speeds * self.sideband_order * sidebands)
-        return points
+        return np.asarray(points)
 
     @staticmethod
     def _teeth(harmonics: int, sidebands: tuple[int, ...]) -> Teeth:

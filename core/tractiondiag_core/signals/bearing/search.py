@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tractiondiag_core.signals.bearing.combs import (
     NOISE_MEAN_DB,
@@ -29,6 +28,7 @@ BETWEEN_LINES_DB = 4.0  # what noise gives for the lines of a denser family
 # all together, so less is asked of a pattern that is alone.
 DEEP = 0.6
 DEEP_FOR_CAGE = 1.0  # rollers differ in size, which repeats with the cage
+CAGE_PENALTY_DB = 6.0  # for the same reason, however deep
 SHALLOW_PENALTY_DB = 11.0
 ALONE_PENALTY_DB = 3.0
 BEATING_PENALTY_DB = 5.0  # on top, in a band whose tones may beat
@@ -158,9 +158,9 @@ class Search:
         return self._match(pattern, band, top, scores[band], thresholds[band], depths[band])
 
     def _penalties(self, pattern: Pattern, depths: Floats, is_alone: bool = False) -> Floats:
-        deep = DEEP_FOR_CAGE if pattern.fault is BearingFault.CAGE else DEEP
+        deep, deep_db = (DEEP_FOR_CAGE, CAGE_PENALTY_DB) if pattern.fault is BearingFault.CAGE else (DEEP, 0.0)
         shallow_db = ALONE_PENALTY_DB if is_alone and len(pattern.scored) > 2 else SHALLOW_PENALTY_DB
-        return np.where(self._may_beat, shallow_db + BEATING_PENALTY_DB, np.where(depths < deep, shallow_db, 0.0))
+        return np.where(self._may_beat, shallow_db + BEATING_PENALTY_DB, np.where(depths < deep, shallow_db, deep_db))
 
     def _depths(self, points: Floats) -> Floats:
         """For each band, the root of the summed squared depths of modulation at its row of points."""

@@ -1,5 +1,7 @@
 """How much the speed changes during a record, as its range over its mean."""
 
+from itertools import pairwise
+
 import numpy as np
 from scipy import fft
 
@@ -38,7 +40,7 @@ def change_in_tones(values: Samples, rate_hz: float) -> float:
     # Neighbours overlap and so share their noise: each piece is compared with the next but one.
     ranges = []
     for chain in (tones[::2], tones[1::2]):
-        shifts = [_shift(earlier, later) for earlier, later in zip(chain, chain[1:], strict=False)]
+        shifts = [_shift(earlier, later) for earlier, later in pairwise(chain)]
         ranges.append(np.ptp(np.cumsum([0, *shifts])))
     return float(min(ranges) * LOG_STEP * PIECES / (PIECES - 2))
 
@@ -50,7 +52,8 @@ def _tones(piece: Samples) -> Floats:
     power = np.abs(fft.rfft(centred * np.hanning(len(piece)), 2 * len(piece))) ** 2
     excess = np.log(np.maximum(power / spectrum_floor(power, 128) / TONE, 1))
     edges = np.exp(np.arange(np.log(2 * LOWEST_BIN), np.log(len(power)), LOG_STEP))
-    return np.diff(np.interp(edges, np.arange(len(power)) + 0.5, np.cumsum(excess))) / np.diff(edges)
+    summed = np.interp(edges, np.arange(len(power)) + 0.5, np.cumsum(excess))
+    return np.asarray(np.diff(summed) / np.diff(edges))
 
 
 def _shift(earlier: Floats, later: Floats) -> int:

@@ -36,8 +36,6 @@ def finding(diagnosis: BearingDiagnosis) -> str:
         return _("No regular impacts were found, but a verdict needs the speed and the bearing type.")
     if diagnosis.verdict is Verdict.NORMAL:
         return _("The vibration shows no sign of bearing damage.")
-    if diagnosis.impacts_hz is None:
-        return _("The vibration holds many sharp impacts with no steady rhythm.")
     if diagnosis.fault is BearingFault.UNCLEAR:
         sentence = _("Impacts repeat at {hz} Hz, but their place in the bearing cannot be told.")
     elif diagnosis.verdict is Verdict.WATCH:
