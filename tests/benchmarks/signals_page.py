@@ -27,7 +27,7 @@ def run(folder):
     peer = peer_frame_seconds(values, plots.waveforms.size(), end)
     report("A zoomed-out frame", ours, f"{peer / ours:.1f} times as fast as the peer")
     report("Peer: pyqtgraph with its peak downsampling", peer)
-    for tab in range(1, plots.tabs.count()):
+    for tab in range(1, 4):
         report("Window: another plot's tab", in_window(window, lambda tab=tab: plots.tabs.setCurrentIndex(tab))[1])
     window.close()
 

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from tractiondiag_core import __version__
-from tractiondiag_core.cli import history, oil, signals, training
+from tractiondiag_core.cli import drives, history, oil, signals, training
 from tractiondiag_core.errors import UserError
 
 BAD_INPUT = 2
@@ -20,6 +20,8 @@ app.command("export")(history.export)
 app.command("train-oil")(training.train_oil)
 app.command("inspect")(signals.inspect)
 app.command("bearing")(signals.bearing)
+app.command("drive")(drives.drive)
+app.command("simulate")(drives.simulate)
 
 
 def _print_version(wanted: bool) -> None:

@@ -82,24 +82,32 @@ def bearing(
     if orders:
         chosen = batches.bearing_of_orders([parse_amount(each) for each in orders.split(",")], name)
     setup = Setup(rate_hz=parse_amount(rate), rpm=parse_amount(rpm), bearing=chosen)
-    lines = diagnose_files(path, sheet, setup, bearings, channel)
+    lines = diagnose_files(path, sheet, setup, bearings, "bearing", channel)
     output.write_reports(lines_export(lines, path or sheet), pdf, csv, depot)
     print_lines(lines, as_json)
 
 
 def diagnose_files(
-    path: Path | None, sheet: Path | None, setup: Setup, bearings: dict[str, Bearing], channel: str = ""
+    path: Path | None,
+    sheet: Path | None,
+    setup: Setup,
+    bearings: dict[str, Bearing],
+    only: batches.Subject,
+    channel: str,
 ) -> list[BatchLine]:
     """A single file's failure is bad input, while in a batch it is one more result."""
     if path and not sheet and not path.is_dir():
-        return batches.run_job(batches.Job(str(path), path, setup, channel), open_recording(path))
+        return batches.run_job(batches.Job(str(path), path, setup, channel, only=only), open_recording(path))
     if path and not sheet:
         jobs = batches.folder_jobs(path, setup)
     elif sheet and not path:
         jobs = batches.sheet_jobs(sheet, setup, bearings)
     else:
         raise BadValue(_("Give either a file or --sheet."))
-    return [line for _job, line in batches.run_batch([replace(job, channel=job.channel or channel) for job in jobs])]
+    return [
+        line
+        for _job, line in batches.run_batch([replace(job, channel=job.channel or channel, only=only) for job in jobs])
+    ]
 
 
 def print_lines(lines: Sequence[BatchLine], as_json: bool) -> None:
@@ -109,7 +117,7 @@ def print_lines(lines: Sequence[BatchLine], as_json: bool) -> None:
     rows = [
         (
             line.name,
-            line.result.subject if line.result else "",
+            line.result.subject_label if line.result else "",
             line.verdict.label,
             sentences([line.finding, line.next_step]),
         )

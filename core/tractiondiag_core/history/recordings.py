@@ -14,7 +14,7 @@ from tractiondiag_core.history.workspace import Action, Workspace
 from tractiondiag_core.i18n import _
 from tractiondiag_core.oil.sample import serial_key
 from tractiondiag_core.signals.bearing_types import Bearing, built_in_bearings
-from tractiondiag_core.signals.result import SignalResult
+from tractiondiag_core.signals.result import DRIVE, SignalResult
 
 
 class NewRecording(NamedTuple):
@@ -45,7 +45,11 @@ def put_recording(pen: Pen, recording: NewRecording) -> None:
 def _described(pen: Pen, serial: str, result: SignalResult) -> Component:
     """The unit's record, which remembers its bearing for the next recording."""
     unit = load_unit(pen, serial, latest=1)
-    component = unit.component if unit else Component(serial, ComponentKind.MOTOR)
+    component = (
+        unit.component
+        if unit
+        else Component(serial, ComponentKind.CONVERTER if result.subject == DRIVE else ComponentKind.MOTOR)
+    )
     if component.kind is ComponentKind.TRANSFORMER:
         raise BadValue(
             _("{serial} is a transformer. Recordings belong to a motor or a converter.").format(serial=serial)

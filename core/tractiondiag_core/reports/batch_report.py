@@ -56,7 +56,7 @@ def batch_report(lines: Sequence[BatchLine]) -> Report:
     )
     rows = [
         (
-            "\n".join(filter(None, (line.serial, line.name, line.result.subject if line.result else ""))),
+            "\n".join(filter(None, (line.serial, line.name, line.result.subject_label if line.result else ""))),
             verdict_cell(line.verdict),
             line.finding,
             line.next_step,

@@ -6,12 +6,13 @@ from msgspec import Struct
 from tractiondiag_core.oil.sample import EXAMPLE_MARK
 from tractiondiag_core.reports.batch_report import BatchLine
 from tractiondiag_core.signals.bearing.diagnosis import BearingFault
+from tractiondiag_core.signals.drive.diagnosis import DriveDiagnosis
 from tractiondiag_core.signals.levels import Levels
 from tractiondiag_core.signals.recording import Channel
 from tractiondiag_core.signals.statistics import statistics_of
 
 CSV_HEADER = (
-    *("file", "unit", "date", "channel", "verdict", "fault", "severity", "impacts_hz", "rate_hz", "rpm"),
+    *("file", "unit", "date", "channel", "verdict", "fault", "severity", "onset_s", "impacts_hz", "rate_hz", "rpm"),
     *Levels.__struct_fields__,
     *("finding", "next_step", "example_data"),
 )
@@ -34,14 +35,19 @@ def channel_facts(channel: Channel) -> ChannelFacts:
 
 def json_object(line: BatchLine) -> dict[str, object]:
     result = line.result
-    found: dict[str, object] = {"file": line.name, "verdict": line.verdict, "fault": BearingFault.NONE}
+    found: dict[str, object] = {"file": line.name, "verdict": line.verdict, "fault": BearingFault.NONE, "findings": []}
     if result is None:
         return found | {"reason": line.reason}
     details = msgspec.to_builtins(result.diagnosis)
     del details["type"]
+    if isinstance(result.diagnosis, DriveDiagnosis):
+        findings = result.diagnosis.findings
+        details["findings"] = [{**msgspec.to_builtins(each), "fault": each.code} for each in findings]
+        details["fault"] = ";".join(each.code for each in findings) or BearingFault.NONE
+        details["onset_s"] = min((each.onset_s for each in findings), default=None)
     return {
         **found,
-        "channel": result.subject,
+        "channel": result.subject or None,
         "rate_hz": result.source.rate_hz,
         **details,
         "reason": None if line.verdict != "not_judged" else line.finding,

@@ -1,7 +1,7 @@
 """The report on one recording."""
 
 import datetime
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from tractiondiag_core.charts.lanes import Lane, Lanes
 from tractiondiag_core.charts.trace import Sketch
@@ -12,7 +12,10 @@ from tractiondiag_core.numbers import plain
 from tractiondiag_core.oil.wording import retest_by
 from tractiondiag_core.reports.bearing_report import bearing_sections, envelope_lane, spectrum_lane
 from tractiondiag_core.reports.content import Banner, Figure, Figures, Report, Section, Text
-from tractiondiag_core.signals.result import ENVELOPE, SPECTRUM, SignalResult, finding, next_step
+from tractiondiag_core.reports.drive_report import drive_sections, fault_shades, residual_lanes
+from tractiondiag_core.signals.bearing.diagnosis import BearingDiagnosis
+from tractiondiag_core.signals.drive.diagnosis import DriveDiagnosis
+from tractiondiag_core.signals.result import DRIVE, ENVELOPE, SPECTRUM, SignalResult, finding, next_step
 
 
 def signal_report(
@@ -20,7 +23,7 @@ def signal_report(
 ) -> Report:
     facts = [(_("Serial number"), serial), (_("Recorded"), str(date or "")), (_("File"), result.source.file_name)]
     return Report(
-        title=_("Bearing vibration report"),
+        title=_("Drive report") if result.subject == DRIVE else _("Bearing vibration report"),
         number=number or report_number("SIG", result),
         facts=(*facts, (_("Position"), str(place))) if place else tuple(facts),
         banner=signal_banner(result, date),
@@ -38,7 +41,10 @@ def signal_banner(result: SignalResult, date: datetime.date | None) -> Banner:
 
 def signal_sections(result: SignalResult) -> list[Section]:
     """All but the plots, which the Signals page has larger."""
-    return [*bearing_sections(result.diagnosis, result.waveforms[0].unit, result.bearing), _recording_section(result)]
+    diagnosis = result.diagnosis
+    if isinstance(diagnosis, DriveDiagnosis):
+        return [*drive_sections(diagnosis, result), _recording_section(result)]
+    return [*bearing_sections(diagnosis, result.waveforms[0].unit, result.bearing), _recording_section(result)]
 
 
 def _recording_section(result: SignalResult) -> Section:
@@ -62,13 +68,23 @@ def waveform_title(name: str, unit: str) -> str:
 
 
 def _plots(result: SignalResult) -> Iterator[Figures]:
-    def figure(lanes: list[Lane], unit: str, lane_height: int) -> Figures:
-        chart = Lanes(tuple(lanes), lanes[0].trace.start, lanes[0].trace.end, unit)
-        return Figures((Figure("", chart),), per_row=1, height=30 + lane_height * len(lanes))
+    def figure(lanes: Sequence[Lane], unit: str, lane_height: int, title: str = "") -> Figures:
+        chart = Lanes(tuple(lanes), lanes[0].trace.start, lanes[0].trace.end, unit, fault_shades(result))
+        return Figures((Figure(title, chart),), per_row=1, height=30 + lane_height * len(lanes))
 
-    if envelope := result.plots.get(ENVELOPE):
+    if isinstance(result.diagnosis, BearingDiagnosis) and (envelope := result.plots.get(ENVELOPE)):
         yield figure([envelope_lane(result.diagnosis, result.subject, envelope.trace())], "Hz", 240)
-    yield figure(list(map(_waveform_lane, result.waveforms)), "s" if result.source.rate_hz else "", 130)
+    if result.details:
+        yield figure(list(map(_waveform_lane, result.details)), "s", 85, _("Around the onset"))
+    height = 130 if len(result.waveforms) == 1 else 85
+    yield figure(
+        list(map(_waveform_lane, result.waveforms)),
+        "s" if result.source.rate_hz else "",
+        height,
+        _("All that was diagnosed"),
+    )
+    if residuals := residual_lanes(result):
+        yield figure(residuals, "s", 100)
     if spectrum := result.plots.get(SPECTRUM):
         yield figure([spectrum_lane(result.subject, spectrum.trace())], "Hz", 150)
 

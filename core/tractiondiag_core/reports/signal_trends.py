@@ -52,7 +52,7 @@ def _figures(recordings: list[SavedRecording], symbol: str, markers: tuple[Marke
 def recordings_section(unit: Unit) -> Section | None:
     columns = (Column(_("Date"), 14), Column(_("Recording"), 26), Column(_("Verdict"), 15), Column(_("Finding"), 45))
     rows = [
-        (str(line.date), f"{line.name}\n{saved.result.subject}", verdict_cell(line.verdict), line.finding)
+        (str(line.date), f"{line.name}\n{saved.result.subject_label}", verdict_cell(line.verdict), line.finding)
         for saved in unit.recordings.values()
         for line in [line_of(saved)]
     ]

@@ -10,15 +10,44 @@ from tractiondiag_core.signals.recording import Channel
 
 class Role(StrEnum):
     VIBRATION = "vibration"
+    IA = "ia"
+    IB = "ib"
+    IC = "ic"
+    UC1 = "uc1"
+    UC2 = "uc2"
     SPEED = "speed"
     OTHER = "other"
 
     @property
     def label(self) -> str:
-        return _(_LABELS[self])
+        return _(_LABELS[self]).format(name=self.value)
 
 
-_LABELS = {Role.VIBRATION: N_("Vibration"), Role.SPEED: N_("Speed"), Role.OTHER: N_("Not used")}
+CURRENT_ROLES = (Role.IA, Role.IB, Role.IC)
+DRIVE_ROLES = (*CURRENT_ROLES, Role.UC1, Role.UC2)
+
+_LABELS = {
+    Role.VIBRATION: N_("Vibration"),
+    **dict.fromkeys(DRIVE_ROLES, N_("Voltage {name}")),
+    **dict.fromkeys(CURRENT_ROLES, N_("Current {name}")),
+    Role.SPEED: N_("Speed"),
+    Role.OTHER: N_("Not used"),
+}
+
+_CURRENT = r"(?:i|is|im|iph|cur|curr|current|strom)"
+
+
+def _phase_current(letters: str) -> str:
+    phase = rf"(?:phase ?|ph ?|l)?[{letters}]"
+    return rf"\b{_CURRENT} ?{phase}\b|\b{phase} ?(?:phase )?current\b|[{letters}] ?相.*电流|电流 ?i?[{letters}]\b"
+
+
+_DRIVE_NAMES = {
+    **dict(zip(CURRENT_ROLES, map(_phase_current, ("au1", "bv2", "cw3")), strict=True)),
+    Role.UC1: r"\b[uv] ?(?:c|d|dc|cap) ?1\b|电容.*(?:1|上)|上.*电容",
+    Role.UC2: r"\b[uv] ?(?:c|d|dc|cap) ?2\b|电容.*(?:2|下)|下.*电容",
+}
+_NOT_A_MEASUREMENT = re.compile(r"\b(?:ref|rms|est|cmd)\b|给定|有效值")
 
 # The first that matches a name, with its parts between spaces, gives the role.
 _NAMES = {
@@ -36,6 +65,9 @@ _UNITS = {
 def propose_roles(channels: Sequence[Channel], remembered: Mapping[str, Role]) -> dict[str, Role]:
     """Where no channel is named as anything to diagnose, those whose names say nothing are taken for vibration."""
     named = {channel.name: remembered.get(channel.name) or _evident_role(channel) for channel in channels}
+    for role in DRIVE_ROLES:  # of several feeders' currents, the first set is proposed
+        claims = sorted((name for name in named if named[name] is role), key=lambda name: name not in remembered)
+        named |= dict.fromkeys(claims[1:], Role.OTHER)
     has_subject = any(role not in (None, Role.SPEED, Role.OTHER) for role in named.values())
     return {name: role or (Role.OTHER if has_subject else Role.VIBRATION) for name, role in named.items()}
 
@@ -45,5 +77,7 @@ def _evident_role(channel: Channel) -> Role | None:
     by_unit = next((role for role, pattern in _UNITS.items() if re.fullmatch(pattern, unit)), None)
     if by_unit in (Role.VIBRATION, Role.SPEED):
         return by_unit
+    if drive := next((role for role, pattern in _DRIVE_NAMES.items() if re.search(pattern, words)), None):
+        return Role.OTHER if _NOT_A_MEASUREMENT.search(words) else drive
     by_name = [role for role, pattern in _NAMES.items() if re.search(pattern, words)]
     return Role.OTHER if Role.OTHER in by_name else next(iter(by_name), by_unit)

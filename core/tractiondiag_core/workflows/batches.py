@@ -4,6 +4,7 @@ import datetime
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Literal
 
 from tractiondiag_core.errors import BadValue, FileError, UserError
 from tractiondiag_core.formats.recording_sheet import SheetRow, read_recording_sheet
@@ -13,9 +14,13 @@ from tractiondiag_core.progress import Progress, part, unwatched
 from tractiondiag_core.reports.batch_report import BatchLine
 from tractiondiag_core.signals.bearing.geometry import Orders, check_orders
 from tractiondiag_core.signals.bearing_types import Bearing
-from tractiondiag_core.signals.roles import Role, propose_roles
-from tractiondiag_core.workflows.recordings import OpenRecording, Setup, diagnose_recording, open_recording
+from tractiondiag_core.signals.roles import DRIVE_ROLES, Role, propose_roles
+from tractiondiag_core.workflows.recordings import OpenRecording, Setup, open_recording
+from tractiondiag_core.workflows.signal_results import diagnose_recording
 
+Subject = Literal["bearing", "drive"]
+
+_UNNAMED_DRIVES = (list("12"), list("123"), list("12345"))  # columns without a header stand in the usual order
 _ORDERS = ("bpfo", "bpfi", "bsf", "ftf")
 
 
@@ -24,17 +29,23 @@ class Job:
     name: str  # as the user gave it
     path: Path
     setup: Setup  # its roles are the remembered ones, until the file has been read
-    channel: str = ""
+    channel: str = ""  # for a drive, those of ia, ib, ic, uc1 and uc2 between commas
     serial: str = ""
     date: datetime.date | None = None
+    only: Subject | None = None
     problem: str = ""  # with its row in a sheet
 
     def setup_for(self, opened: OpenRecording) -> Setup:
         roles = propose_roles(opened.recording.channels, self.setup.roles)
-        if self.channel:
-            roles = {name: Role.OTHER if role is Role.VIBRATION else role for name, role in roles.items()}
-            roles[opened.channel_named(self.channel).name] = Role.VIBRATION
-        return replace(self.setup, roles=roles)
+        names = [name.strip() for name in self.channel.split(",")] if self.only == "drive" else [self.channel]
+        if self.only == "drive" and not self.channel and list(roles) in _UNNAMED_DRIVES:
+            names = list(roles)
+        own = DRIVE_ROLES if self.only == "drive" else (Role.VIBRATION,)
+        chosen = {opened.channel_named(name).name: role for name, role in zip(names, own, strict=False) if name}
+        dropped = {*(own if chosen else ()), *({Role.VIBRATION, *DRIVE_ROLES} - set(own) if self.only else ())}
+        return replace(
+            self.setup, roles={n: Role.OTHER if role in dropped else role for n, role in roles.items()} | chosen
+        )
 
 
 def folder_jobs(folder: Path, setup: Setup) -> list[Job]:

@@ -20,7 +20,8 @@ from tractiondiag_core.signals.roles import propose_roles
 from tractiondiag_core.simulate.bearings import bearing_recording
 from tractiondiag_core.simulate.fleet import example_fleet
 from tractiondiag_core.workflows.example_recordings import example_bearing
-from tractiondiag_core.workflows.recordings import OpenRecording, Setup, diagnose_recording
+from tractiondiag_core.workflows.recordings import OpenRecording, Setup
+from tractiondiag_core.workflows.signal_results import diagnose_recording
 
 
 def open_example_workspace(path: Path, today: datetime.date, progress: Progress = unwatched) -> Workspace:

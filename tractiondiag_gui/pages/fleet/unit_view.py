@@ -111,7 +111,7 @@ def _recording_columns() -> list[ItemColumn[KeyedRecording]]:
             lambda item: -item[1].result.verdict.rank,
         ),
         ItemColumn(_("File"), lambda item: item[1].result.source.file_name, 170),
-        ItemColumn(_("Channel"), lambda item: item[1].result.subject, 120),
+        ItemColumn(_("Channel"), lambda item: item[1].result.subject_label, 120),
         ItemColumn(_("Finding"), lambda item: line_of(item[1]).finding),
     ]
 

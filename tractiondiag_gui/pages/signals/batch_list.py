@@ -26,7 +26,7 @@ class BatchList(QWidget):
                 _("Verdict"), lambda entry: verdict_cell(entry[1].verdict), 118, lambda entry: -entry[1].verdict.rank
             ),
             ItemColumn(_("File"), lambda entry: entry[1].name, 250),
-            ItemColumn(_("Channel"), lambda entry: entry[1].result.subject if entry[1].result else "", 140),
+            ItemColumn(_("Channel"), lambda entry: entry[1].result.subject_label if entry[1].result else "", 140),
             ItemColumn(_("Serial number"), lambda entry: entry[1].serial, 120),
             ItemColumn(_("Finding"), lambda entry: entry[1].finding),
         ]

@@ -41,7 +41,9 @@ class ChannelList(QTreeWidget):
 
     def display(self, channels: Sequence[Channel], roles: Mapping[str, Role]) -> None:
         names = [channel.name for channel in channels]
-        plotted = sorted(names, key=lambda name: roles[name] is Role.OTHER)[:_PLOTTED_AT_FIRST]
+        plotted = sorted(names, key=lambda name: (roles[name] is Role.OTHER, roles[name] is Role.SPEED))[
+            :_PLOTTED_AT_FIRST
+        ]
         with QSignalBlocker(self):
             self.clear()
             self.roles, self._items = dict(roles), {name: QTreeWidgetItem(self, [name]) for name in names}

@@ -15,9 +15,10 @@ from tractiondiag_core.i18n import _
 from tractiondiag_core.progress import Progress, part
 from tractiondiag_core.reports.batch_report import BatchLine
 from tractiondiag_core.signals.bearing_types import Bearing
+from tractiondiag_core.simulate.drive import Scenario
 from tractiondiag_core.workflows import batches
 from tractiondiag_core.workflows.batches import Job
-from tractiondiag_core.workflows.example_recordings import write_bearing_examples
+from tractiondiag_core.workflows.example_recordings import write_bearing_examples, write_drive_example
 from tractiondiag_core.workflows.fleet import bearings_of, fleet_statuses
 from tractiondiag_core.workflows.recordings import Setup
 from tractiondiag_core.workflows.signal_exports import lines_export
@@ -27,6 +28,7 @@ from tractiondiag_gui.pages.signals.batch_dialog import BatchDialog
 from tractiondiag_gui.pages.signals.batch_list import BatchList, Entry
 from tractiondiag_gui.pages.signals.bench import Bench, Loaded, load
 from tractiondiag_gui.pages.signals.recording_view import RecordingView
+from tractiondiag_gui.pages.signals.simulation_dialog import SimulationDialog
 from tractiondiag_gui.session import Session
 from tractiondiag_gui.widgets.controls import button
 from tractiondiag_gui.widgets.tiles import ChoiceTile, welcome
@@ -100,6 +102,12 @@ class SignalsPage(Page):
                 "circle-double",
                 self._try_examples,
             ),
+            ChoiceTile(
+                _("Simulate a drive"),
+                _("The CRH2 drive, with a fault of your choice."),
+                "sine-wave",
+                self._ask_simulation,
+            ),
         )
         return welcome(
             _("No recording is open"), _("Drop one on this window, or start with any of these."), self.choices
@@ -110,6 +118,7 @@ class SignalsPage(Page):
         menu.addAction(_("Diagnose a folder…"), self._ask_for_folder)
         menu.addAction(_("Diagnose a sheet of recordings…"), self._ask_for_sheet)
         menu.addAction(_("Try example bearings"), self._try_examples)
+        menu.addAction(_("Simulate a drive…"), self._ask_simulation)
         recent = menu.addMenu(_("Recent"))
         recent.aboutToShow.connect(
             lambda: list_recent(recent, self.session.preferences.recent_recordings, self.receive)
@@ -143,6 +152,18 @@ class SignalsPage(Page):
 
     def _try_examples(self) -> None:
         self._run_batch(partial(write_bearing_examples, self.session.folder / "examples"))
+
+    def _ask_simulation(self) -> None:
+        dialog = SimulationDialog(self)
+        dialog.settled.connect(self._simulate)
+        dialog.open()
+
+    def _simulate(self, scenario: Scenario) -> None:
+        self.activity.run(
+            _("Simulating…"),
+            partial(write_drive_example, self.session.folder / "examples" / "drives", scenario),
+            self._open,
+        )
 
     def _run_batch(self, make_jobs: Callable[[Progress], list[Job]]) -> None:
         def work(progress: Progress) -> list[Entry]:

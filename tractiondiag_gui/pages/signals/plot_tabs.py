@@ -12,10 +12,12 @@ from tractiondiag_core.i18n import _
 from tractiondiag_core.progress import Progress, tracked
 from tractiondiag_core.reports.bearing_report import envelope_lane, spectrum_lane
 from tractiondiag_core.reports.content import Section
+from tractiondiag_core.reports.drive_report import fault_shades, residual_lanes
 from tractiondiag_core.reports.signal_report import waveform_title
 from tractiondiag_core.signals import spectra
+from tractiondiag_core.signals.bearing.diagnosis import BearingDiagnosis
 from tractiondiag_core.signals.recording import Channel
-from tractiondiag_core.signals.result import ENVELOPE, SPECTRUM, SignalResult
+from tractiondiag_core.signals.result import DRIVE, ENVELOPE, SPECTRUM, SignalResult
 from tractiondiag_gui.pages.signals.readout import pointer_text, span_section
 from tractiondiag_gui.plots.lanes_plot import LanesPlot, OverviewStrip
 from tractiondiag_gui.plots.spectrogram_plot import SpectrogramPlot
@@ -24,7 +26,7 @@ from tractiondiag_gui.tasks import TaskRunner
 from tractiondiag_gui.widgets.controls import button, column, framed, muted, row
 from tractiondiag_gui.widgets.result_view import ResultView
 
-WAVEFORMS, SPECTRA, SPECTROGRAM, ENVELOPES = range(4)
+WAVEFORMS, SPECTRA, SPECTROGRAM, ENVELOPES, RESIDUALS = range(5)
 _SETTLE_MS = 120
 
 
@@ -38,6 +40,7 @@ class PlotTabs(QWidget):
         self.time = Zoom(self)
         self.waveforms, self.spectrogram = LanesPlot(self.time), SpectrogramPlot(self.time)
         self.spectra, self.envelope = LanesPlot(Zoom(self)), LanesPlot(Zoom(self))
+        self.residuals = LanesPlot(self.time)
         self._strip = OverviewStrip(self.time)
         self.span_view = ResultView()
         self.readout = muted()
@@ -46,7 +49,7 @@ class PlotTabs(QWidget):
         self._settle.timeout.connect(self._analyse)
         self.time.selected.connect(self._settle.start)
         self._lay_out()
-        for plot in (self.waveforms, self.spectra, self.envelope):
+        for plot in (self.waveforms, self.spectra, self.envelope, self.residuals):
             plot.pointed.connect(partial(self._read_out, plot))
 
     def _lay_out(self) -> None:
@@ -56,8 +59,10 @@ class PlotTabs(QWidget):
             (self.spectra, _("Spectrum")),
             (self.spectrogram, _("Spectrogram")),
             (self.envelope, _("Envelope")),
+            (self.residuals, _("Residuals")),
         ):
             self.tabs.addTab(plot, title)
+        self.tabs.setTabVisible(RESIDUALS, False)
         self.tabs.currentChanged.connect(lambda: self._read_out(self.waveforms, None))
         self._select = button(_("Select"), self._switch_drag, "select-drag", "chip")
         self._select.setCheckable(True)
@@ -92,20 +97,28 @@ class PlotTabs(QWidget):
     def _redraw(self) -> None:
         result, names = self._result, list(self._traces)
         subject = result.subject if result and result.subject in names else next(iter(names), "")
-        earlier_waveform = self._earlier.waveforms[0].trace() if self._earlier else None
+        earlier = {each.name: each.trace() for each in self._earlier.waveforms} if self._earlier else {}
+        if self._earlier and self._earlier.subject != DRIVE:
+            earlier = {subject: earlier[self._earlier.subject]}
+        shades, is_drive = fault_shades(result) if result else (), result is not None and result.subject == DRIVE
         lanes = (
-            Lane(waveform_title(name, self._channels[name].unit), trace, earlier_waveform if name == subject else None)
+            Lane(waveform_title(name, self._channels[name].unit), trace, earlier.get(name))
             for name, trace in self._traces.items()
         )
-        self.waveforms.display(tuple(lanes), self._time_unit)
+        self.waveforms.display(tuple(lanes), self._time_unit, shades)
+        self.residuals.display(residual_lanes(result) if result else (), "s", shades)
         self.spectrogram.display(f"{subject}, Hz", self._traces.get(subject))
         envelope = result.plots.get(ENVELOPE) if result else None
-        if result and envelope:
+        if result and envelope and isinstance(result.diagnosis, BearingDiagnosis):
             _show(
                 self.envelope,
                 (envelope_lane(result.diagnosis, result.subject, envelope.trace(), self._behind(ENVELOPE)),),
             )
-        self.tabs.setTabEnabled(ENVELOPES, envelope is not None)
+        if result:  # while one is awaited, the tab in view stays
+            self.tabs.setTabVisible(ENVELOPES, envelope is not None)
+            self.tabs.setTabVisible(RESIDUALS, is_drive and bool(self.residuals.lanes))
+        if not envelope:
+            self.envelope.display((), "Hz")
         for tab in (SPECTRA, SPECTROGRAM):
             self.tabs.setTabEnabled(tab, self._time_unit == "s")
         self._analyse()

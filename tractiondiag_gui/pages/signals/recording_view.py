@@ -13,7 +13,8 @@ from tractiondiag_core.signals.result import SignalResult
 from tractiondiag_core.signals.roles import Role
 from tractiondiag_core.workflows.batches import Job
 from tractiondiag_core.workflows.fleet import saved_recordings
-from tractiondiag_core.workflows.recordings import Setup, diagnose_recording
+from tractiondiag_core.workflows.recordings import Setup
+from tractiondiag_core.workflows.signal_results import diagnose_recording
 from tractiondiag_gui.dialogs.bearing import BearingDialog
 from tractiondiag_gui.page import Page
 from tractiondiag_gui.pages.signals.bench import Loaded

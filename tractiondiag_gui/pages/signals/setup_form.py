@@ -12,9 +12,10 @@ from tractiondiag_core.i18n import _
 from tractiondiag_core.numbers import plain
 from tractiondiag_core.oil.sample import serial_key
 from tractiondiag_core.signals.bearing_types import Bearing
+from tractiondiag_core.signals.roles import Role
 from tractiondiag_core.workflows.recordings import Setup
 from tractiondiag_gui.pages.signals.bench import Loaded
-from tractiondiag_gui.widgets.controls import Choice, as_hint, column, field, fields, framed, set_tone
+from tractiondiag_gui.widgets.controls import Choice, as_hint, column, field, fields, framed, row, set_tone
 from tractiondiag_gui.widgets.date_field import DateField
 from tractiondiag_gui.widgets.serial_edit import SerialEdit
 
@@ -39,16 +40,10 @@ class SetupForm(QWidget):
         for edit in (self.rate, self.rpm):
             edit.textEdited.connect(self.changed)
             edit.setToolTip(as_hint(_("A grey figure is the file's own. Type over it to correct it.")))
-        self.bearing_field = framed(field(_("Bearing"), self.bearing))
-        numbers = fields({_("Sample rate (Hz)"): self.rate, _("Speed (r/min)"): self.rpm})
-        self.setLayout(
-            column(
-                fields({_("Serial number"): self.serial, _("Recorded"): self.date}),
-                numbers,
-                self.bearing_field,
-                spacing=6,
-            )
-        )
+        self._for_bearings = (framed(field(_("Speed (r/min)"), self.rpm)), framed(field(_("Bearing"), self.bearing)))
+        numbers = row((field(_("Sample rate (Hz)"), self.rate), 1), (self._for_bearings[0], 1), spacing=10)
+        identity = fields({_("Serial number"): self.serial, _("Recorded"): self.date})
+        self.setLayout(column(identity, numbers, self._for_bearings[1], spacing=6))
 
     def offer(self, bearings: Mapping[str, Bearing], components: Sequence[Component]) -> None:
         self._components = {serial_key(component.serial): component for component in components}
@@ -80,6 +75,8 @@ class SetupForm(QWidget):
 
     def read(self, setup: Setup) -> Setup:
         """Raises `BadValue` for a figure that is none."""
+        for each in self._for_bearings:
+            each.setVisible(Role.VIBRATION in setup.roles.values())
         set_tone(self.rate, "" if self.rate.text() or self.rate.placeholderText() else "watch")
         return replace(
             setup,

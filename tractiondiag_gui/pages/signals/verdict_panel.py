@@ -43,8 +43,12 @@ class VerdictPanel(QWidget):
     def display(self, results: list[SignalResult], wanted: str = "") -> None:
         """The wanted channel is shown first, or else the worst."""
         self.results = results
-        first = max(range(len(results)), key=lambda i: (results[i].subject == wanted, results[i].verdict.rank))
-        self.subject.set_choices({i: f"{each.subject} · {each.verdict.label}" for i, each in enumerate(results)}, first)
+        first = max(
+            range(len(results)), key=lambda i: (bool(wanted) and results[i].subject == wanted, results[i].verdict.rank)
+        )
+        self.subject.set_choices(
+            {i: f"{each.subject_label} · {each.verdict.label}" for i, each in enumerate(results)}, first
+        )
         for index, result in enumerate(results):
             self.subject.setItemIcon(index, verdict_icon(result.verdict))
         self.subject.setVisible(len(results) > 1)
@@ -63,7 +67,7 @@ class VerdictPanel(QWidget):
     def offer_earlier(self, saved: Sequence[SavedRecording]) -> None:
         self._saved = saved
         names = {
-            i: _("Compare with {date}, {channel}").format(date=s.date, channel=s.result.subject)
+            i: _("Compare with {date}, {channel}").format(date=s.date, channel=s.result.subject_label)
             for i, s in enumerate(saved)
         }
         self.comparison.set_choices({None: _("No earlier recording in the plots"), **names}, None)

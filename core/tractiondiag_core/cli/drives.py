@@ -1,0 +1,61 @@
+"""The `drive` and `simulate` commands."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tractiondiag_core.cli import output, signals
+from tractiondiag_core.formats.recording_sheet import parse_amount
+from tractiondiag_core.i18n import Language, _, set_language
+from tractiondiag_core.simulate.drive import Injection, Scenario
+from tractiondiag_core.workflows.example_recordings import write_simulation
+from tractiondiag_core.workflows.recordings import Setup
+from tractiondiag_core.workflows.signal_exports import lines_export
+
+Channels = Annotated[
+    str, typer.Option("--channels", metavar="IA,IB[,IC,UC1,UC2]", help="Names or numbers, where the names do not tell.")
+]
+
+
+def drive(
+    path: signals.RecordingPath = None,
+    sheet: signals.SheetPath = None,
+    rate: signals.Rate = "",
+    channels: Channels = "",
+    as_json: output.AsJson = False,
+    pdf: output.PdfPath = None,
+    csv: output.CsvPath = None,
+    depot: output.Depot = "",
+    language: output.LanguageChoice = Language.ENGLISH,
+) -> None:
+    """Find the faulty sensor, switch or winding of a drive from its currents and DC-link voltages."""
+    set_language(language)
+    lines = signals.diagnose_files(path, sheet, Setup(rate_hz=parse_amount(rate)), {}, "drive", channels)
+    output.write_reports(lines_export(lines, path or sheet), pdf, csv, depot)
+    signals.print_lines(lines, as_json)
+
+
+def simulate(
+    out: Annotated[Path, typer.Option("--out", metavar="FILE", help="The csv or npz file to write.")],
+    faults: Annotated[
+        list[str] | None, typer.Option("--fault", help="Such as sensor_gain:ia. May be repeated.")
+    ] = None,
+    size: Annotated[float, typer.Option("--size", help="A sensor's error, as a share.")] = Injection.size,
+    at: Annotated[float, typer.Option("--at", help="When the fault begins, in seconds.")] = Injection.at_s,
+    ramp: Annotated[float, typer.Option("--ramp", help="Seconds over which it grows; 0 is a step.")] = 0.0,
+    speed: Annotated[float, typer.Option("--speed", help="The train's speed in km/h.")] = Scenario.speed_kmh,
+    load: Annotated[float, typer.Option("--load", help="The share of the available torque.")] = Scenario.load,
+    seconds: Annotated[float, typer.Option("--seconds", help="The recording's length.")] = Scenario.seconds,
+    seed: Annotated[int, typer.Option("--seed", min=0, help="Another seed gives other sensor noise.")] = 0,
+    as_json: output.AsJson = False,
+    language: output.LanguageChoice = Language.ENGLISH,
+) -> None:
+    """Simulate the CRH2 traction drive, sound or with a fault."""
+    set_language(language)
+    injections = tuple(Injection(fault, at, size, ramp) for fault in faults or ())
+    write_simulation(out, Scenario(speed, load, seconds, injections, seed=seed))
+    if as_json:
+        output.print_json({"file": str(out), "simulated": True})
+    else:
+        print(_("Simulated."), _("Saved as {path}").format(path=out))

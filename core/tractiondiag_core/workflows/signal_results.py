@@ -1,0 +1,118 @@
+"""Diagnosing what a recording holds: its drive, and each of its bearings."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from tractiondiag_core import __version__
+from tractiondiag_core.charts.trace import Sketch, Trace, sketch
+from tractiondiag_core.errors import BadValue
+from tractiondiag_core.i18n import _
+from tractiondiag_core.progress import Progress, part, unwatched
+from tractiondiag_core.signals import spectra
+from tractiondiag_core.signals.drive.diagnose import diagnose_drive
+from tractiondiag_core.signals.drive.diagnosis import DriveDiagnosis, DriveTraces
+from tractiondiag_core.signals.recording import Channel
+from tractiondiag_core.signals.result import DRIVE, ENVELOPE, PATH_AFTER, PATH_BEFORE, SPECTRUM, SignalResult, Source
+from tractiondiag_core.signals.roles import CURRENT_ROLES, DRIVE_ROLES, Role
+from tractiondiag_core.signals.statistics import statistics_of
+from tractiondiag_core.workflows.recordings import OpenRecording, Setup, trace_of, within
+
+MOST_DIAGNOSED_CHANNELS = 32
+_DETAIL_CYCLES = 4
+
+
+def diagnose_recording(opened: OpenRecording, setup: Setup, progress: Progress = unwatched) -> list[SignalResult]:
+    """A result for the drive, if it has currents, and then one for each vibration channel."""
+    channels = [within(channel, setup.span_s) for channel in opened.at_rate(setup.rate_hz).channels]
+    by_role = {role: [each for each in channels if setup.roles.get(each.name) is role] for role in Role}
+    _check(by_role)
+    has_drive, vibrations = any(by_role[role] for role in CURRENT_ROLES), by_role[Role.VIBRATION]
+    count = has_drive + len(vibrations)
+    steps = (part(progress, done / count, (done + 1) / count) for done in range(count))
+    drive = {role.value: by_role[role][0] for role in DRIVE_ROLES if by_role[role]}
+    results = [_drive_result(opened, drive, next(steps))] if has_drive else []
+    speed = next(iter(by_role[Role.SPEED]), None)
+    return results + [_bearing_result(opened, setup, channel, speed, next(steps)) for channel in vibrations]
+
+
+def _check(by_role: Mapping[Role, list[Channel]]) -> None:
+    if len(by_role[Role.VIBRATION]) > MOST_DIAGNOSED_CHANNELS:
+        message = _("At most {most} vibration channels are diagnosed at once. Say which to use.")
+        raise BadValue(message.format(most=MOST_DIAGNOSED_CHANNELS))
+    if doubled := [role for role in DRIVE_ROLES if len(by_role[role]) > 1]:
+        raise BadValue(_("More than one channel is taken for {role}. Say which to use.").format(role=doubled[0].value))
+
+
+def _bearing_result(
+    opened: OpenRecording, setup: Setup, channel: Channel, speed: Channel | None, progress: Progress
+) -> SignalResult:
+    from tractiondiag_core.signals.bearing.diagnose import diagnose_bearing  # scipy would slow the start
+
+    rpm = setup.rpm or (_mean_rpm(speed) if speed else None) or opened.recording.rpm
+    diagnosis, envelope = diagnose_bearing(
+        channel, rpm, setup.bearing.orders if setup.bearing else None, speed, progress
+    )
+    plots: dict[str, Sketch] = {}
+    if envelope:
+        plots[ENVELOPE] = sketch(channel.name, "dB", Trace(envelope.levels_db, 0, envelope.step_hz), points=4000)
+    if channel.rate_hz and len(channel.values) >= spectra.SHORTEST:
+        spectrum = spectra.spectrum(channel.values, channel.rate_hz)
+        plots[SPECTRUM] = sketch(channel.name, "dB", Trace(spectrum.levels_db, 0, spectrum.step_hz))
+    bearing = setup.bearing.name if setup.bearing else ""
+    return SignalResult(
+        __version__, _source(opened, channel), channel.name, diagnosis, (_waveform(channel),), plots, bearing
+    )
+
+
+def _mean_rpm(speed: Channel) -> float | None:
+    """Only from a channel that says it is in revolutions a minute."""
+    is_rpm = any(word in f"{speed.name} {speed.unit}".casefold() for word in ("rpm", "r/min", "1/min"))
+    statistics = statistics_of(speed.values) if is_rpm else None
+    return abs(statistics.mean) if statistics else None
+
+
+def _drive_result(opened: OpenRecording, channels: Mapping[str, Channel], progress: Progress) -> SignalResult:
+    diagnosis, traces = diagnose_drive(channels, progress)
+    # Findings name sensors by their role, so each plot shows its role where that is not its name.
+    named = [
+        replace(each, name=role if each.name.casefold() == role else f"{role} ({each.name})")
+        for role, each in channels.items()
+    ]
+    return SignalResult(
+        __version__,
+        _source(opened, named[0]),
+        DRIVE,
+        diagnosis,
+        tuple(map(_waveform, named)),
+        _drive_plots(traces) if traces else {},
+        details=_around_onset(diagnosis, named),
+    )
+
+
+def _drive_plots(traces: DriveTraces) -> dict[str, Sketch]:
+    plots = {
+        name: sketch(name, "", Trace(values, traces.start_s, traces.step_s)) for name, values in traces.series.items()
+    }
+    for name, path in ((PATH_BEFORE, traces.path_before), (PATH_AFTER, traces.path_after)):
+        if path is not None and (points := np.column_stack(path).ravel()).size:
+            plots[name] = sketch(name, "", Trace(points, 0, 1), points=len(points))
+    return plots
+
+
+def _around_onset(diagnosis: DriveDiagnosis, channels: list[Channel]) -> tuple[Sketch, ...]:
+    """A few cycles, since the waveforms of a whole recording print as solid bands."""
+    if not (diagnosis.findings and diagnosis.fundamental_hz):
+        return ()
+    onset, reach = min(finding.onset_s for finding in diagnosis.findings), _DETAIL_CYCLES / diagnosis.fundamental_hz
+    return tuple(_waveform(within(channel, (onset - reach, onset + reach))) for channel in channels)
+
+
+def _waveform(channel: Channel) -> Sketch:
+    return sketch(channel.name, channel.unit, trace_of(channel))
+
+
+def _source(opened: OpenRecording, channel: Channel) -> Source:
+    span = (channel.start_s, channel.start_s + channel.duration_s) if channel.duration_s else None
+    return Source(opened.path.name, channel.rate_hz, span, opened.recording.notices, opened.recording.is_simulated)
