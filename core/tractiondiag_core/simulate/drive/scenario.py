@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from tractiondiag_core.errors import BadValue
 from tractiondiag_core.i18n import _
@@ -36,7 +36,7 @@ class Injection:
     size: float = 0.1
     ramp_s: float = 0.0
 
-    def size_after(self, elapsed_s: ArrayLike) -> NDArray[np.float64]:
+    def size_after(self, elapsed_s: float | NDArray[np.float64]) -> NDArray[np.float64]:
         return np.asarray(np.interp(elapsed_s, (0, self.ramp_s), (0, self.size)))
 
 

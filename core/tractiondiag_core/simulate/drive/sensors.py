@@ -13,8 +13,8 @@ class Sensor:
 
     def __init__(self, steps: int, noise: float, offset_tolerance: float, random: np.random.Generator) -> None:
         gain, offset = random.uniform(-1, 1, 2) * (SENSORS.gain_tolerance, offset_tolerance)
-        self._gain = np.full(steps, 1 + gain, np.float32)
-        self._error = np.float32(offset) + noise * random.standard_normal(steps, np.float32)
+        self._gain: Samples = np.full(steps, 1 + gain, np.float32)
+        self._error: Samples = np.float32(offset) + noise * random.standard_normal(steps, np.float32)
         self._is_stuck = False
 
     def read(self, step: int, truth: float) -> float:
@@ -37,7 +37,7 @@ class Sensor:
         self._is_stuck = True
 
     def _sizes(self, step: int, injection: Injection) -> NDArray[np.float64]:
-        return injection.size_after(np.arange(len(self._gain) - step) * STEP_S)
+        return injection.size_after(np.arange(len(self._gain) - step, dtype=np.float64) * STEP_S)
 
 
 def healthy_sensors(steps: int, seed: int) -> list[Sensor]:
