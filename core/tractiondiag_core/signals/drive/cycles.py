@@ -9,7 +9,7 @@ from tractiondiag_core.signals.drive.rotation import AXES, turns_of
 from tractiondiag_core.signals.drive.sampling import Flags, Grid, Phasors, Reals
 from tractiondiag_core.signals.recording import Samples
 
-POINTS = 32  # in a cycle, where the rate allows
+POINTS = 64  # in a cycle, where the rate allows
 IDLE = 0.05  # of the usual amplitude; below it, the sensors' own offsets and noise take over
 COHERENT = 0.3  # the fundamental's least share of a cycle's alternating power
 
@@ -71,6 +71,12 @@ class Cycles:
     def residual(self) -> Phasors:
         """The fundamental of ia + ib + ic, over the positive sequence."""
         return np.asarray(self.phasors.sum(axis=0) / self.positive)
+
+    @property
+    def even_harmonics(self) -> Reals:
+        """The size of the second and the fourth, which unequal half-waves bring."""
+        second, fourth = self.axes.conj() @ harmonic(self.currents, 2), self.axes @ harmonic(self.currents, 4)
+        return np.asarray(np.hypot(np.abs(second), np.abs(fourth)) / 3)
 
 
 def harmonic(waves: Samples, order: int) -> Phasors:

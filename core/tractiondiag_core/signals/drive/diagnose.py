@@ -1,39 +1,162 @@
-"""From the channels to the diagnosis."""
+"""From the channels to the diagnosis. Each check sees only the time before a grosser fault set in."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from math import inf
 
 import numpy as np
+from msgspec.structs import replace
 
-from tractiondiag_core.findings import Verdict
+from tractiondiag_core.findings import Verdict, worst
 from tractiondiag_core.progress import Progress, unwatched
-from tractiondiag_core.signals.drive.cycles import cycles_of
-from tractiondiag_core.signals.drive.diagnosis import CURRENTS, DriveDiagnosis, DriveTraces, Unchecked
+from tractiondiag_core.signals.drive import fitness
+from tractiondiag_core.signals.drive.current_sensors import sensor_drifts
+from tractiondiag_core.signals.drive.cycles import Cycles, cycles_of
+from tractiondiag_core.signals.drive.dc_link import dc_link_faults
+from tractiondiag_core.signals.drive.diagnosis import (
+    CURRENTS,
+    VOLTAGES,
+    DriveDiagnosis,
+    DriveFault,
+    DriveTraces,
+    Finding,
+    Unchecked,
+)
+from tractiondiag_core.signals.drive.fitness import Unfit
+from tractiondiag_core.signals.drive.link import Link, link_of
 from tractiondiag_core.signals.drive.rotation import usual_period
-from tractiondiag_core.signals.drive.sampling import Grid
+from tractiondiag_core.signals.drive.sampling import Grid, bridged
+from tractiondiag_core.signals.drive.stator import stator_short
+from tractiondiag_core.signals.drive.stuck import stuck_currents, stuck_voltages
 from tractiondiag_core.signals.drive.switches import open_switches
 from tractiondiag_core.signals.drive.traces import traces_of
 from tractiondiag_core.signals.quality import Flaw, FlawKind
-from tractiondiag_core.signals.recording import Channel
+from tractiondiag_core.signals.recording import Channel, Samples
+
+RETEST_DAYS = {Verdict.NORMAL: 180, Verdict.WATCH: 7, Verdict.ACT: 0}
+SAMPLES_PER_CYCLE = 64  # kept of a faster recording; enough for several times the usual speed
+_GROSS = (DriveFault.OPEN_SWITCH, DriveFault.SENSOR_STUCK)
+
+
+@dataclass(frozen=True, eq=False)
+class _Currents:
+    rows: Samples  # all three; one that was not measured is what the others leave
+    measured: list[int]
+    grid: Grid
+    period: float  # in samples
+
+    @property
+    def has_three(self) -> bool:
+        return len(self.measured) == 3
 
 
 def diagnose_drive(
     channels: Mapping[str, Channel], progress: Progress = unwatched
 ) -> tuple[DriveDiagnosis, DriveTraces | None]:
-    measured = [channels[role] for role in CURRENTS if role in channels]
-    if len(measured) < 2:
-        return DriveDiagnosis(Verdict.NOT_JUDGED, (), (), (Unchecked.ONE_CURRENT,), None, 0), None
-    if flaws := tuple(Flaw(FlawKind.NO_RATE, each.name, 0.0) for each in measured if not each.rate_hz):
-        return DriveDiagnosis(Verdict.NOT_JUDGED, (), flaws, (), None, 0), None
-    grid = Grid.shared_by(measured)
-    if not (period := usual_period(grid.sample(measured))):
-        return DriveDiagnosis(Verdict.NOT_JUDGED, (), (), (Unchecked.NO_CURRENT,), None, 0), None
-    factor = max(int(period / 64), 1)
-    grid = grid.coarser(factor)
-    rows = grid.sample(measured)
+    """`channels` holds any two or all of ia, ib and ic, and may hold uc1 and uc2."""
+    progress(0)
+    flaws = fitness.flaws_of([channels[role] for role in CURRENTS if role in channels])
+    try:
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return _diagnosed(channels, flaws, progress)
+    except Unfit as unfit:
+        reason = unfit.reason
+        if isinstance(reason, Unchecked):
+            return DriveDiagnosis(Verdict.NOT_JUDGED, (), tuple(flaws), (reason,), None, 0), None
+        return DriveDiagnosis(Verdict.NOT_JUDGED, (), tuple(dict.fromkeys([reason, *flaws])), (), None, 0), None
+
+
+def _diagnosed(
+    channels: Mapping[str, Channel], flaws: list[Flaw], progress: Progress
+) -> tuple[DriveDiagnosis, DriveTraces | None]:
+    progress(0.3)
+    currents = _currents(channels, flaws)
+    progress(0.5)
+    cycles = cycles_of(currents.rows, currents.grid, currents.period)
+    progress(0.8)
+    link_or_reason = link_of(channels, currents.period / currents.grid.rate_hz)
+    link = link_or_reason if isinstance(link_or_reason, Link) else None
+    found = [_with_unit(finding, channels) for finding in _faults(currents, cycles, link)]
+    found.sort(key=lambda finding: (-finding.verdict.rank, finding.onset_s))
+    flaws = _unexplained(flaws, found, channels)
+    if not found and len(cycles) < fitness.FEWEST_CYCLES:
+        raise Unfit(Unchecked.NO_CURRENT)
+    verdict = worst([Verdict.NORMAL, *(finding.verdict for finding in found)])
+    unchecked = tuple(_unchecked(currents, link_or_reason, found))
+    hz = float(1 / np.median(cycles.periods_s)) if len(cycles) else None
+    onset_s = _first_onset_s(found) if found else None
+    traces = traces_of(cycles, currents.has_three, link, onset_s) if len(cycles) > 1 else None
+    progress(1)
+    return DriveDiagnosis(verdict, tuple(found), tuple(flaws), unchecked, hz, RETEST_DAYS[verdict]), traces
+
+
+def _currents(channels: Mapping[str, Channel], flaws: list[Flaw]) -> _Currents:
+    measured = [phase for phase, role in enumerate(CURRENTS) if role in channels]
+    chosen = [channels[CURRENTS[phase]] for phase in measured]
+    if len(chosen) < 2:
+        raise Unfit(Unchecked.ONE_CURRENT)
+    if flaw := next(filter(fitness.is_unreadable, flaws), None):
+        raise Unfit(flaw)
+    grid = Grid.shared_by(chosen)
+    if grid.count < fitness.FEWEST_CYCLES * fitness.FEWEST_POINTS:
+        raise fitness.too_short(chosen)
+    if not (period := _period(grid.sample(chosen))):
+        raise Unfit(Unchecked.NO_CURRENT)
+    if period < fitness.FEWEST_POINTS:
+        raise Unfit(Unchecked.RATE_TOO_LOW)
+    if grid.count < (fitness.FEWEST_CYCLES + 0.5) * period:
+        raise fitness.too_short(chosen, period / grid.rate_hz)
+    factor = max(int(period / SAMPLES_PER_CYCLE), 1)
+    grid, period = grid.coarser(factor), period / factor
+    rows = bridged(grid.sample(chosen), max(int(period / 8), 2))
     if len(rows) == 2:
-        rows = np.insert(rows, [role in channels for role in CURRENTS].index(False), -rows.sum(axis=0), axis=0)
-    cycles = cycles_of(rows, grid, period / factor)
-    found = tuple(open_switches(cycles))
-    verdict, hz = Verdict.ACT if found else Verdict.NORMAL, float(1 / np.median(cycles.periods_s))
-    traces = traces_of(cycles, len(measured) == 3, None, found[0].onset_s if found else None)
-    return DriveDiagnosis(verdict, found, (), (Unchecked.NO_DC_VOLTAGES,), hz, 0 if found else 180), traces
+        rows = np.insert(rows, 3 - sum(measured), -rows.sum(axis=0), axis=0)
+    return _Currents(rows, measured, grid, period)
+
+
+def _period(rows: Samples) -> float | None:
+    """A gross fault can drown the fundamental in slow swings, which the start of the record is free of."""
+    period, count = usual_period(rows), rows.shape[1]
+    early = usual_period(rows[:, : count // 4]) if period and count < 16 * period else None
+    return early if early and count > 32 * early else period
+
+
+def _faults(currents: _Currents, cycles: Cycles, link: Link | None) -> list[Finding]:
+    stuck = stuck_currents(currents.rows, currents.measured, currents.grid, currents.period)
+    stuck += stuck_voltages(link.before(_first_onset_s(stuck))) if link else []
+    found = stuck + open_switches(cycles.before(_first_onset_s(stuck)))
+    gross_s = _first_onset_s(found)
+    found += sensor_drifts(cycles.before(gross_s), currents.measured)
+    if link:  # the onset of an open switch is known to a cycle
+        until_s = min(gross_s - currents.period / currents.grid.rate_hz, _first_onset_s(found))
+        found += dc_link_faults(link.before(until_s), cycles.before(until_s))
+    return found + stator_short(cycles.before(_first_onset_s(found)), currents.has_three)
+
+
+def _with_unit(finding: Finding, channels: Mapping[str, Channel]) -> Finding:
+    role = VOLTAGES[0] if finding.fault is DriveFault.DC_LINK_IMBALANCE else finding.part
+    return replace(finding, unit=channels[role].unit) if role in channels else finding
+
+
+def _unchecked(currents: _Currents, link: Link | Unchecked, found: list[Finding]) -> Iterator[Unchecked]:
+    if not currents.has_three:
+        yield Unchecked.TWO_CURRENTS
+    if isinstance(link, Unchecked):
+        yield link
+    if any(finding.fault in _GROSS for finding in found):
+        yield Unchecked.MASKED
+
+
+def _unexplained(flaws: list[Flaw], found: list[Finding], channels: Mapping[str, Channel]) -> list[Flaw]:
+    """The flaws that are not merely the marks of a gross fault. A grave one among them voids the diagnosis."""
+    is_dead = any(flaw.kind is FlawKind.DEAD for flaw in flaws)
+    can_tell_dead_from_open = all(role in channels for role in CURRENTS)
+    if any(finding.fault in _GROSS for finding in found) and (can_tell_dead_from_open or not is_dead):
+        return [flaw for flaw in flaws if flaw.kind is FlawKind.MISSING]
+    if grave := [flaw for flaw in flaws if not fitness.is_bearable(flaw)]:
+        raise Unfit(grave[0])
+    return flaws
+
+
+def _first_onset_s(found: Sequence[Finding]) -> float:
+    return min((finding.onset_s for finding in found), default=inf)

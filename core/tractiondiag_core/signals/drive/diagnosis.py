@@ -20,7 +20,7 @@ class DriveFault(StrEnum):
     OPEN_SWITCH = "open_switch"  # share of the half-wave that is lost
     STATOR_SHORT = "stator_short"  # negative-sequence over positive-sequence current
     SENSOR_GAIN = "sensor_gain"  # reading over truth, less 1
-    SENSOR_OFFSET = "sensor_offset"  # share of the current's peak, or of the capacitor's voltage
+    SENSOR_OFFSET = "sensor_offset"  # share of the current's peak, or of the capacitor's voltage; None if hidden
     SENSOR_STUCK = "sensor_stuck"  # None
     DC_LINK_IMBALANCE = "dc_link_imbalance"  # uc1 less uc2, over their mean
 
@@ -39,7 +39,7 @@ class Unchecked(StrEnum):
 
 class Finding(Struct, frozen=True):
     fault: DriveFault
-    part: str  # "b+", "a", "ia" or "uc1"; "" for the DC link, and for a sensor that cannot be singled out
+    part: str  # "b+", "a", "ia" or "uc1"; "" for the DC link
     verdict: Verdict
     onset_s: float  # on the channels' time axis
     size: float | None

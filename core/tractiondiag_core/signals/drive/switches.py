@@ -3,7 +3,7 @@
 import numpy as np
 
 from tractiondiag_core.findings import Verdict
-from tractiondiag_core.signals.drive.cycles import Cycles
+from tractiondiag_core.signals.drive.cycles import Cycles, harmonic
 from tractiondiag_core.signals.drive.diagnosis import PHASES, DriveFault, Finding
 from tractiondiag_core.signals.drive.sampling import Flags, first_run
 
@@ -16,14 +16,14 @@ RESTING = 0.18  # share of the cycle
 
 def open_switches(cycles: Cycles) -> list[Finding]:
     found = [finding for phase in range(3) for side in SIDES if (finding := _open_switch(cycles, phase, side))]
-    return [finding for finding in found if not _follows_from_others(finding, found, cycles)]
+    return [finding for finding in found if not _follows_from_others(finding, found)]
 
 
 def _open_switch(cycles: Cycles, phase: int, side: str) -> Finding | None:
     waves = SIDES[side] * cycles.currents[phase] / cycles.amplitude[:, None]
     lost = 1 - np.pi * waves.clip(min=0).mean(axis=1)
     at_rest = np.abs(waves) < NEAR_ZERO
-    is_open: Flags = (lost > LOST) & (at_rest.mean(axis=1) > RESTING)
+    is_open: Flags = (lost > LOST) & (at_rest.mean(axis=1) > RESTING) & _is_real(cycles, phase)
     if not (span := first_run(is_open, LASTING_CYCLES)):
         return None
     conducting = np.flatnonzero(waves[: span.start + 1].ravel() > 0.5)
@@ -33,7 +33,15 @@ def _open_switch(cycles: Cycles, phase: int, side: str) -> Finding | None:
     return Finding(DriveFault.OPEN_SWITCH, PHASES[phase] + side, Verdict.ACT, onset_s, size, throughout=not onset)
 
 
-def _follows_from_others(finding: Finding, found: list[Finding], cycles: Cycles) -> bool:
+def _is_real(cycles: Cycles, phase: int) -> Flags:
+    """A sensor's error can mimic a lost half-wave, but it spoils the sum or leaves the wave a whole sine."""
+    add_up = (np.abs(cycles.residual) < 0.45) & (np.abs(cycles.means.sum(axis=0)) < 0.3 * cycles.amplitude)
+    is_cut = np.abs(harmonic(cycles.currents[phase], 2)) > 0.05 * cycles.amplitude
+    is_dead = np.abs(cycles.phasors[phase]) < 0.2 * cycles.amplitude
+    return np.asarray(add_up & (is_cut | is_dead))
+
+
+def _follows_from_others(finding: Finding, found: list[Finding]) -> bool:
     """With two upper switches open, the third phase has no way back for a negative current; and the reverse."""
     phase, side = finding.part
     causes = [other for other in found if other.part[0] != phase and other.part[1] != side]

@@ -96,6 +96,8 @@ def evidence(finding: Finding) -> str:
             sentence = _("{when}, {sensor} reads {percent} % too high against the other channels.")
         case DriveFault.SENSOR_GAIN:
             sentence = _("{when}, {sensor} reads {percent} % too low against the other channels.")
+        case DriveFault.SENSOR_OFFSET if finding.size is None:
+            sentence = _("{when}, {sensor} drifted; the control hides by how much, but the currents became distorted.")
         case DriveFault.SENSOR_OFFSET if finding.part in VOLTAGES:
             sentence = _("{when}, {sensor} is off by {reading}, which is {percent} % of the capacitor's voltage.")
         case DriveFault.SENSOR_OFFSET:
@@ -116,7 +118,7 @@ def _filled(sentence: str, finding: Finding) -> str:
     return sentence.format(
         when=_("Throughout the recording") if finding.throughout else since,
         phase=finding.part[:1].upper(),
-        sensor=finding.part or _("ia, ib or ic"),
+        sensor=finding.part,
         percent=f"{100 * abs(finding.size or 0):.0f}",
         reading=f"{plain(finding.reading or 0, 3)} {finding.unit}".strip(),
     )
