@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from tractiondiag_core.learn.rakel import ReliefRakelClassifier
+    from tractiondiag_core.learn.svm.self_tuning import SelfTuningSVC
 
-__all__ = ["ReliefRakelClassifier"]
+__all__ = ["ReliefRakelClassifier", "SelfTuningSVC"]
 
-_MODULES = {"ReliefRakelClassifier": "rakel"}
+_MODULES = {"ReliefRakelClassifier": "rakel", "SelfTuningSVC": "svm.self_tuning"}
 
 
 def __getattr__(name: str) -> object:

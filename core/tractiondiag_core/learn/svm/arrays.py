@@ -1,0 +1,97 @@
+"""Fitted support vector machines as plain arrays, which predict with numpy alone."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import combinations
+from math import comb
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from tractiondiag_core.learn.matrices import Array, Floats
+from tractiondiag_core.learn.stored import require, stored, stored_integers
+from tractiondiag_core.learn.svm.kernel import FAR_AWAY, Scaling, gaussian_kernel
+
+NUMBERS_AT_ONCE = 250_000  # samples times support vectors: small enough to stay in the processor's cache
+MOST_CLASSES = 2**15
+
+
+def class_pairs(n_classes: int) -> list[tuple[int, int]]:
+    return list(combinations(range(n_classes), 2))
+
+
+@dataclass(frozen=True, eq=False)
+class SvmArrays:
+    """One machine for each pair of classes, on shared support vectors. Above 0, the pair's second class wins."""
+
+    n_classes: int
+    scaling: Scaling
+    gamma: float
+    vectors: Floats
+    """The support vectors, scaled."""
+    coefficients: Floats
+    """Support vectors by pairs."""
+    intercepts: Floats
+
+    @classmethod
+    def from_dict(cls, arrays: Mapping[str, Array]) -> Self:
+        """The reverse of `as_dict`. Raises ValueError for arrays that are no such model."""
+        n_classes = int(stored_integers(arrays, "n_classes", range(2, MOST_CLASSES), 1)[0])
+        gamma = float(_stored_numbers(arrays, "gamma", 1)[0])
+        vectors = _stored_numbers(arrays, "vectors", None, None)
+        (n_vectors, n_features), n_pairs = vectors.shape, comb(n_classes, 2)
+        minima, spans = stored(arrays, "minima", float, n_features), stored(arrays, "spans", float, n_features)
+        coefficients = _stored_numbers(arrays, "coefficients", n_vectors, n_pairs)
+        intercepts = _stored_numbers(arrays, "intercepts", n_pairs)
+        require(gamma > 0, "gamma", "is not positive")
+        require(vectors.size, "vectors", "is empty")
+        require(np.all((vectors >= 0) & (vectors <= 1)), "vectors", "is not scaled")
+        require(np.isfinite(minima).all(), "minima", "is not finite")
+        require(np.all(spans > 0), "spans", "is not positive")
+        return cls(n_classes, Scaling(minima, spans), gamma, vectors, coefficients, intercepts)
+
+    def as_dict(self) -> dict[str, Array]:
+        return {
+            "n_classes": np.array([self.n_classes]),
+            "minima": self.scaling.minima,
+            "spans": self.scaling.spans,
+            "gamma": np.array([self.gamma]),
+            "vectors": self.vectors,
+            "coefficients": self.coefficients,
+            "intercepts": self.intercepts,
+        }
+
+    @property
+    def n_features(self) -> int:
+        return int(self.vectors.shape[1])
+
+    def scores(self, X: ArrayLike) -> Floats:
+        """Samples by classes: each class's margin against its strongest rival. The largest is the prediction."""
+        samples = self._samples(X)
+        step = max(NUMBERS_AT_ONCE // max(self.coefficients.shape), 1)
+        starts = range(0, max(len(samples), 1), step)
+        return np.concatenate([self._block_scores(samples[start : start + step]) for start in starts])
+
+    def _samples(self, X: ArrayLike) -> Floats:
+        samples = np.asarray(X, dtype=np.float64)
+        if samples.ndim != 2 or samples.shape[1] != self.n_features:
+            raise ValueError(f"X must be samples by {self.n_features} features, but has the shape {samples.shape}.")
+        if not np.isfinite(samples).all():
+            raise ValueError("X holds NaN or infinity.")
+        return samples
+
+    def _block_scores(self, samples: Floats) -> Floats:
+        kernel = gaussian_kernel(self.scaling.apply(samples), self.vectors, self.gamma)
+        margins = kernel @ self.coefficients + self.intercepts
+        scores = np.full((len(samples), self.n_classes), np.inf)
+        for (first, second), margin in zip(class_pairs(self.n_classes), margins.T, strict=True):
+            scores[:, first] = np.minimum(scores[:, first], -margin)
+            scores[:, second] = np.minimum(scores[:, second], margin)
+        return scores
+
+
+def _stored_numbers(arrays: Mapping[str, Array], name: str, *shape: int | None) -> Floats:
+    array = stored(arrays, name, float, *shape).astype(np.float64)
+    require(np.all(np.abs(array) < FAR_AWAY), name, "is out of range")
+    return array

@@ -1,0 +1,133 @@
+"""What the SVMs share: scaling, tuning, a machine for each pair of classes, and scikit-learn's contract."""
+
+from abc import ABC, abstractmethod
+from math import inf
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import check_random_state
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from tractiondiag_core.learn.matrices import Array, Floats, Integers
+from tractiondiag_core.learn.svm.arrays import SvmArrays
+from tractiondiag_core.learn.svm.kernel import Scaling
+from tractiondiag_core.learn.svm.machine import Machine, Problem
+from tractiondiag_core.learn.svm.sampling import FEWEST_ROWS, assign_folds, thinned
+from tractiondiag_core.learn.svm.tuning import Duel, TrainingSet, best_candidate
+from tractiondiag_core.progress import Progress, part, unwatched
+
+TUNING_SHARE = 0.6  # of the progress
+
+
+class _Outcome(NamedTuple):
+    rows: Integers
+    direction: int
+    machine: Machine
+    threshold: float
+
+
+class TunedSVC(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
+    """A Gaussian SVM that scales its features and chooses C and gamma. Subclasses set the penalties.
+
+    After `fit`:
+
+    - `C_`, `gamma_`: the choice, and `auc_`: its out-of-fold AUC, averaged over the pairs of classes.
+    - `penalties_`: one for each row, averaged over its pairs. 0 for a row left out of a very large set.
+    - `loss_ratio_`: the minority's loss over the majority's, of the pair furthest from 1. None with no loss.
+    - `eta_`: ‖w‖² over the loss, each summed over the pairs. Infinite with no loss.
+    - `thresholds_`: for each pair, what was taken off the machine's output to give the decision function.
+    """
+
+    def __init__(self, random_state: int | np.random.RandomState | None = None, n_jobs: int | None = -1) -> None:
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None, progress: Progress = unwatched) -> Self:
+        """Rows of one group, such as the overlapping windows of a recording, are held out together in tuning."""
+        samples, targets = validate_data(self, X, y, dtype=np.float64)
+        classes, labels = _numbered_classes(targets)
+        scaling, random = Scaling.of(samples), check_random_state(self.random_state)
+        kept = thinned(labels, random)
+        folds = assign_folds(labels[kept], _numbered_groups(groups, len(labels))[kept], random)
+        data = TrainingSet(scaling.apply(samples[kept]), labels[kept], folds, np.bincount(labels))
+        best = best_candidate(data, self._first_machine, self.n_jobs, part(progress, 0, TUNING_SHARE))
+        duels = data.duels(best.gamma, part(progress, TUNING_SHARE, 1))
+        outcomes = [self._outcome(duel, best.C, step) for duel, step in duels]
+        progress(1)
+        self.classes_, self.C_, self.gamma_, self.auc_ = classes, best.C, best.gamma, best.auc
+        self.arrays_ = _as_arrays(outcomes, data, scaling, best.gamma)
+        self._describe(outcomes, kept, len(labels))
+        return self
+
+    def decision_function(self, X: ArrayLike) -> Floats:
+        """For two classes, above 0 means `classes_[1]`. For more, samples by classes, and the largest wins."""
+        scores = self._scores(X)
+        return scores[:, 1] if len(self.classes_) == 2 else scores
+
+    def predict(self, X: ArrayLike) -> Array:
+        winners = self._scores(X).argmax(axis=1)
+        return np.asarray(self.classes_[winners])
+
+    def export(self) -> SvmArrays:
+        check_is_fitted(self, "arrays_")
+        return self.arrays_
+
+    @abstractmethod
+    def _first_machine(self, problem: Problem, C: float) -> Machine:
+        """The paper's H0, by which C and gamma are chosen."""
+
+    def _final_machine(self, problem: Problem, C: float) -> Machine:
+        return self._first_machine(problem, C)
+
+    def _threshold(self, duel: Duel, C: float, progress: Progress) -> float:
+        return 0.0
+
+    def _outcome(self, duel: Duel, C: float, progress: Progress) -> _Outcome:
+        progress(0)
+        threshold = self._threshold(duel, C, part(progress, 0, 0.8))
+        return _Outcome(np.flatnonzero(duel.rows), duel.direction, self._final_machine(duel.problem, C), threshold)
+
+    def _describe(self, outcomes: list[_Outcome], kept: Integers, n_rows: int) -> None:
+        self.thresholds_ = np.array([each.direction * each.threshold for each in outcomes])
+        self.penalties_ = np.zeros(n_rows)
+        for each in outcomes:
+            self.penalties_[kept[each.rows]] += each.machine.penalties / (len(self.classes_) - 1)
+        machines = [each.machine for each in outcomes]
+        worst = max(machines, key=lambda machine: (abs(machine.imbalance), machine.loss_ratio is not None))
+        loss = sum(sum(machine.losses) for machine in machines)
+        self.loss_ratio_ = worst.loss_ratio
+        self.eta_ = sum(machine.squared_norm for machine in machines) / loss if loss else inf
+
+    def _scores(self, X: ArrayLike) -> Floats:
+        return self.export().scores(validate_data(self, X, reset=False, dtype=np.float64))
+
+
+def _numbered_classes(targets: Array) -> tuple[Array, Integers]:
+    check_classification_targets(targets)
+    classes, labels, sizes = np.unique(targets, return_inverse=True, return_counts=True)
+    if len(classes) < 2:
+        raise ValueError("Training needs at least two classes, but y holds only one class.")
+    if sizes.min() < FEWEST_ROWS:
+        rarest = classes[sizes.argmin()]
+        raise ValueError(f"Each class needs at least {FEWEST_ROWS} samples, but class {rarest} has {sizes.min()}.")
+    return classes, labels
+
+
+def _numbered_groups(groups: ArrayLike | None, n_rows: int) -> Integers:
+    if groups is None:
+        return np.arange(n_rows)
+    if np.shape(groups) != (n_rows,):
+        raise ValueError("groups must have one entry for each row of X.")
+    return np.unique(np.asarray(groups), return_inverse=True)[1]
+
+
+def _as_arrays(outcomes: list[_Outcome], data: TrainingSet, scaling: Scaling, gamma: float) -> SvmArrays:
+    coefficients = np.zeros((len(data.samples), len(outcomes)))
+    for column, each in zip(coefficients.T, outcomes, strict=True):
+        column[each.rows] = each.direction * each.machine.coefficients
+    intercepts = np.array([each.direction * (each.machine.intercept - each.threshold) for each in outcomes])
+    support = coefficients.any(axis=1)
+    return SvmArrays(len(data.class_sizes), scaling, gamma, data.samples[support], coefficients[support], intercepts)

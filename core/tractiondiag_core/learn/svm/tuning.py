@@ -1,0 +1,121 @@
+"""Cross-validation on kernels that are computed once: the choice of C and gamma, and of the threshold."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+from tractiondiag_core.learn.matrices import Flags, Floats, Integers
+from tractiondiag_core.learn.svm.arrays import class_pairs
+from tractiondiag_core.learn.svm.kernel import gaussian_kernel, natural_gamma
+from tractiondiag_core.learn.svm.machine import Machine, Problem, balanced_weights
+from tractiondiag_core.learn.threads import in_threads
+from tractiondiag_core.progress import Progress, part
+
+C_GRID = (0.1, 1.0, 10.0, 100.0)
+GAMMA_FACTORS = (0.2, 1.0, 5.0)
+TIE_DECIMALS = 9
+LEAST_SPREAD = 1e-6
+
+Trainer = Callable[[Problem, float], Machine]
+"""Takes a problem and C."""
+
+
+@dataclass(frozen=True, eq=False)
+class Duel:
+    """One pair of classes within a training set."""
+
+    rows: Flags
+    problem: Problem
+    folds: Integers
+    direction: int
+    """+1 if the pair's second class is the minority, otherwise -1."""
+
+    def held_out_scores(self, train: Trainer, Cs: Sequence[float], n_jobs: int | None, progress: Progress) -> Floats:
+        """Cs by rows: each row's score from a machine that never saw its fold."""
+        scores = np.empty((len(Cs), len(self.folds)))
+
+        def score_fold(held_out: Flags) -> None:
+            training = self.problem.among(~held_out)
+            across = self.problem.kernel.compress(held_out, axis=0).compress(~held_out, axis=1)
+            for row, C in zip(scores, Cs, strict=True):
+                machine = train(training, C)
+                row[held_out] = across @ machine.coefficients + machine.intercept
+
+        in_threads(score_fold, [self.folds == fold for fold in np.unique(self.folds)], n_jobs, progress)
+        return scores
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingSet:
+    samples: Floats
+    labels: Integers
+    folds: Integers
+    class_sizes: Integers
+    """Before thinning."""
+
+    def duels(self, gamma: float, progress: Progress) -> Iterator[tuple[Duel, Progress]]:
+        """Each with its share of the progress. One at a time, because each holds a kernel."""
+        pairs = class_pairs(len(self.class_sizes))
+        for done, pair in enumerate(pairs):
+            yield self._duel(*pair, gamma), part(progress, done / len(pairs), (done + 1) / len(pairs))
+
+    def _duel(self, first: int, second: int, gamma: float) -> Duel:
+        rows = (self.labels == first) | (self.labels == second)
+        samples, labels = self.samples[rows], self.labels[rows]
+        direction = 1 if self.class_sizes[second] <= self.class_sizes[first] else -1
+        signs = np.where(labels == second, direction, -direction)
+        weights = (self.class_sizes / np.bincount(self.labels))[labels]
+        problem = Problem(gaussian_kernel(samples, samples, gamma), signs, weights)
+        return Duel(rows, problem, self.folds[rows], direction)
+
+
+class Candidate(NamedTuple):
+    C: float
+    gamma: float
+    auc: float
+    hinge_loss: float
+
+
+def best_candidate(data: TrainingSet, train: Trainer, n_jobs: int | None, progress: Progress) -> Candidate:
+    """By out-of-fold AUC. Separable data ties at 1, and there the hinge loss prefers the clearest margin."""
+    candidates = []
+    for done, factor in enumerate(GAMMA_FACTORS):
+        step = part(progress, done / len(GAMMA_FACTORS), (done + 1) / len(GAMMA_FACTORS))
+        candidates += _candidates(data, factor * natural_gamma(data.samples), train, n_jobs, step)
+    return max(candidates, key=lambda each: (round(each.auc, TIE_DECIMALS), -each.hinge_loss))
+
+
+def _candidates(
+    data: TrainingSet, gamma: float, train: Trainer, n_jobs: int | None, progress: Progress
+) -> list[Candidate]:
+    merits = [
+        list(map(partial(_merits, duel), duel.held_out_scores(train, C_GRID, n_jobs, step)))
+        for duel, step in data.duels(gamma, progress)
+    ]
+    return [Candidate(C, gamma, *mean) for C, mean in zip(C_GRID, np.mean(merits, axis=0).tolist(), strict=True)]
+
+
+def _merits(duel: Duel, scores: Floats) -> tuple[float, float]:
+    signs = duel.problem.signs
+    return auc(signs, scores), float(np.mean(balanced_weights(signs) * np.maximum(1 - signs * scores, 0)))
+
+
+def auc(signs: Integers, scores: Floats) -> float:
+    """The chance that a minority row outscores a majority row. A tie counts half."""
+    majority, minority = np.sort(scores[signs < 0]), scores[signs > 0]
+    beaten = np.searchsorted(majority, minority, "left") + np.searchsorted(majority, minority, "right")
+    return float(beaten.mean() / (2 * len(majority)))
+
+
+def even_odds_threshold(signs: Integers, scores: Floats) -> float:
+    """Where a class-balanced logistic fit crosses 0.5, or 0 if the scores tell nothing."""
+    centre, spread = scores.mean(), scores.std()
+    if spread < LEAST_SPREAD:
+        return 0.0
+    logistic = LogisticRegression(class_weight="balanced").fit((scores[:, None] - centre) / spread, signs)
+    slope, offset = logistic.coef_.item(), logistic.intercept_.item()
+    return float(centre - spread * offset / slope) if slope > 0 else 0.0
