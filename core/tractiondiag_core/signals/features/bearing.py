@@ -1,7 +1,7 @@
-"""The level of a vibration, the shape of its spectrum, and how regularly it is struck."""
+"""The level of a vibration, the middle of its spectrum, and how regularly it is struck.
 
-from itertools import pairwise
-from typing import TypeVar
+The features are few on purpose: from band energies a model learns its few recordings rather than their faults.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,49 +10,43 @@ from scipy import fft
 from tractiondiag_core.signals.bearing.geometry import Orders
 from tractiondiag_core.signals.features.columns import TINY, Batch, Columns, Floats, centred, variance_and_kurtosis
 
-Number = TypeVar("Number", bound=np.inexact)
-
-# Shares of half the rate. Above the last, a recorder's anti-aliasing filter shapes the spectrum.
-BAND_EDGES = (0.0, 0.05, 0.1, 0.2, 0.3, 0.45, 0.6, 0.8)
-ENVELOPE_BANDS = ((0.1, 0.8), (0.1, 0.45), (0.45, 0.8))
-FAINTEST_SHARE = 1e-5
+TOP = 0.8  # of half the rate; above it, the recorder's anti-aliasing filter shapes the spectrum
+ENVELOPE_BANDS = ((0.1, TOP), (0.1, 0.45), (0.45, TOP))
 HARMONICS = 3
 SPEED_TOLERANCE = 0.02
+NOISE_BINS = 20  # on each side of a line
 
 
 def bearing_columns(batch: Batch, rate_hz: float, rpm: float | None, orders: Orders | None) -> Columns:
     rows = centred(batch["vibration"].astype(np.float64))
     variances, kurtoses = variance_and_kurtosis(rows)
-    rms = np.sqrt(variances + TINY)
-    rows /= rms[:, None]
-    columns = {"log_rms": np.log10(rms), "log_kurtosis": np.log10(np.maximum(kurtoses, 1))} | _band_shares(rows)
+    columns = {
+        "log_rms": np.log10(variances + TINY) / 2,
+        "log_kurtosis": np.log10(np.maximum(kurtoses, 1)),
+        "centroid": _centroid(rows),
+    }
     if rpm is None or orders is None:
         return columns
     turns = abs(rpm) / 60 * rows.shape[1] / rate_hz
-    spectrum = fft.rfft(rows)
-    envelopes = np.stack([_envelope_spectrum(_band(spectrum, *band), rows.shape[1]) for band in ENVELOPE_BANDS])
+    spectra = fft.rfft(rows)
+    envelopes = np.stack([_envelope_spectra(spectra, band, rows.shape[1]) for band in ENVELOPE_BANDS])
     places = {"outer": orders.bpfo, "inner": orders.bpfi, "roller": 2 * orders.bsf}
     return columns | {f"{place}_impacts": _impacts(envelopes, order * turns) for place, order in places.items()}
 
 
-def _band(spectrum: NDArray[Number], low: float, high: float) -> NDArray[Number]:
-    return spectrum[:, round(low * spectrum.shape[1]) : round(high * spectrum.shape[1])]
+def _amplitudes(rows: Floats) -> Floats:
+    return np.asarray(np.abs(fft.rfft(rows * np.hanning(rows.shape[1]))))
 
 
-def _power(rows: Floats) -> Floats:
-    return np.asarray(np.abs(fft.rfft(rows * np.hanning(rows.shape[1]))) ** 2)
+def _centroid(rows: Floats) -> Floats:
+    """The middle of the amplitude spectrum, from 0 to 1."""
+    amplitudes = _amplitudes(rows)[:, : round(TOP * rows.shape[1] / 2)]
+    return np.asarray(np.vecdot(amplitudes, np.linspace(0, 1, amplitudes.shape[1])) / (amplitudes.sum(axis=1) + TINY))
 
 
-def _band_shares(rows: Floats) -> Columns:
-    power = _power(rows)
-    energies = np.array([_band(power, *band).sum(axis=1) for band in pairwise(BAND_EDGES)])
-    shares = np.log10(energies / (energies.sum(axis=0) + TINY) + FAINTEST_SHARE)
-    return {f"log_band_{number}": share for number, share in enumerate(shares, 1)}
-
-
-def _envelope_spectrum(band: NDArray[np.complex128], length: int) -> Floats:
-    """The band is whitened, so that a quiet resonance counts as much as a loud tone."""
-    return _power(centred(np.abs(fft.ifft(band / (np.abs(band) + TINY), length)) ** 2))
+def _envelope_spectra(spectra: NDArray[np.complex128], band: tuple[float, float], length: int) -> Floats:
+    low, high = (round(edge * spectra.shape[1]) for edge in band)
+    return _amplitudes(centred(np.abs(fft.ifft(spectra[:, low:high], length)))) ** 2
 
 
 def _impacts(envelopes: Floats, per_window: float) -> Floats:
@@ -66,5 +60,5 @@ def _prominence(envelopes: Floats, line: float) -> Floats:
     if not line < envelopes.shape[-1] - 1:
         return np.zeros(envelopes.shape[:-1])
     peak = envelopes[..., round(line * (1 - SPEED_TOLERANCE)) : round(line * (1 + SPEED_TOLERANCE)) + 1].max(axis=-1)
-    noise = np.median(envelopes[..., max(round(line) - 20, 0) : round(line) + 21], axis=-1)
+    noise = np.median(envelopes[..., max(round(line) - NOISE_BINS, 0) : round(line) + NOISE_BINS + 1], axis=-1)
     return np.asarray(np.log10(1 + peak / (noise + TINY)))

@@ -10,6 +10,7 @@ from tractiondiag_core.signals.recording import Samples
 
 POINTS = 1000  # in a window, at least; averaging down to them takes out most of the sensors' noise
 SLIGHT = 0.02  # a ratio that healthy sensors reach
+FAINT_RIPPLE = 0.005  # of the link's voltage; an idling drive has less, and its shares are chance
 
 
 def drive_columns(batch: Batch) -> Columns:
@@ -59,4 +60,11 @@ def _residual(currents: Columns) -> Columns:
 
 
 def _link(uc1: Floats, uc2: Floats) -> Columns:
-    return {"link_imbalance": _mean(uc1 - uc2) / (_mean(np.abs(uc1) + np.abs(uc2)) + TINY) * 2}
+    """The controller evens out the readings of a sensor of wrong gain, but not their shares of the link's ripple."""
+    half = _mean(np.abs(uc1) + np.abs(uc2))[:, None] / 2 + TINY
+    difference, common = (uc1 - uc2) / half, (uc1 + uc2) / 2 / half
+    ripple = common - _mean(common)[:, None]
+    return {
+        "link_imbalance": _mean(difference),
+        "ripple_imbalance": _mean(difference * ripple) / (_mean(ripple**2) + FAINT_RIPPLE**2),
+    }

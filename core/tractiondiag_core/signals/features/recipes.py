@@ -21,7 +21,7 @@ class Recipe(StrEnum):
 
 
 _LABELS = {
-    Recipe.BEARING: N_("Bearing: levels, bands and impacts"),
+    Recipe.BEARING: N_("Bearing: level, spectrum and impacts"),
     Recipe.DRIVE: N_("Drive: balance of currents and voltages"),
     Recipe.PAPER_BEARING: N_("Bearing: the paper's three statistics"),
     Recipe.PAPER_DRIVE: N_("Drive: the paper's standard deviations"),
