@@ -79,7 +79,8 @@ def _offset_from_two(cycles: Cycles, measured: list[int]) -> Finding | None:
     for own, other in (measured, measured[::-1]):
         if change := _shift(cycles.means[own], cycles, LEAST_CHANGE_FROM_TWO):
             shift = change.of(cycles.means[own]).real
-            if abs(change.of(cycles.means[other])) < 0.25 * abs(shift):
+            is_alone = abs(change.of(cycles.means[other])) < 0.25 * abs(shift)
+            if is_alone and abs(shift) > LEAST_CHANGE_FROM_TWO * np.median(cycles.amplitude[change.after]):
                 return _offset_finding(CURRENTS[own], cycles, change, shift, is_confirmed=False)
     return None
 

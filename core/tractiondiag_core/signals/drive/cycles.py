@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from tractiondiag_core.signals.drive.fitness import FEWEST_POINTS
 from tractiondiag_core.signals.drive.rotation import AXES, turns_of
 from tractiondiag_core.signals.drive.sampling import Flags, Grid, Phasors, Reals
 from tractiondiag_core.signals.recording import Samples
@@ -32,7 +33,7 @@ class Cycles:
     @property
     def axes(self) -> Phasors:
         """Each phase lags the first by the angle of its axis."""
-        return AXES.conj() if self.is_reversed else AXES
+        return np.asarray(AXES.conj() if self.is_reversed else AXES)
 
     @property
     def starts_s(self) -> Reals:
@@ -82,17 +83,25 @@ class Cycles:
 def harmonic(waves: Samples, order: int) -> Phasors:
     """The phasor of each cycle."""
     angles = (2 * np.pi * order * np.arange(waves.shape[-1]) / waves.shape[-1]).astype(np.float32)
-    return np.asarray(waves @ np.cos(angles) - 1j * (waves @ np.sin(angles)), complex) * (2 / len(angles))
+    return np.asarray((waves @ np.cos(angles) - 1j * (waves @ np.sin(angles))) * (2 / len(angles)), complex)
 
 
 def cycles_of(currents: Samples, grid: Grid, period: float) -> Cycles:
     """The whole cycles in which the motor is driven and no sample is missing."""
     turns, is_reversed = turns_of(currents, period)
     points, times_s = int(np.clip(period, 12, POINTS)), grid.times_s
-    marks = turns[0] + np.arange(int(turns[-1] - turns[0]) * points).reshape(-1, points) / points
-    moments_s = np.interp(marks, turns, times_s)
+    count = int(turns[-1] - turns[0])
+    moments_s = np.interp(turns[0] + np.arange(count * points) / points, turns, times_s).reshape(count, points)
     waves = np.array([np.interp(moments_s, times_s, current).astype(np.float32) for current in currents])
-    cycles = Cycles(moments_s, waves, is_reversed)
-    power = np.abs(cycles.positive) ** 2 + np.abs(cycles.negative) ** 2
-    cycles = cycles.where(power / 2 > COHERENT * waves.var(axis=2, dtype=float).mean(axis=0))
-    return cycles.where(cycles.amplitude > IDLE * np.quantile(cycles.amplitude, 0.9)) if len(cycles) else cycles
+    return _driven(Cycles(moments_s, waves, is_reversed), grid.rate_hz)
+
+
+def _driven(cycles: Cycles, rate_hz: float) -> Cycles:
+    """Where the inverter is off, the tracking follows noise: its cycles are brief, ragged or faint."""
+    power = (np.abs(cycles.positive) ** 2 + np.abs(cycles.negative) ** 2) / 2
+    is_coherent = power > COHERENT * cycles.currents.var(axis=2).mean(axis=0)
+    cycles = cycles.where(is_coherent & (cycles.periods_s * rate_hz > FEWEST_POINTS - 1))
+    if not len(cycles):
+        return cycles
+    usual = np.quantile(cycles.amplitude, 0.97, weights=cycles.periods_s, method="inverted_cdf")
+    return cycles.where(cycles.amplitude > IDLE * usual)

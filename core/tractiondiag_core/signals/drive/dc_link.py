@@ -73,14 +73,15 @@ def _drift(link: Link, cycles: Cycles) -> Finding | None:
     if not (excursion := _excursion(link)):
         return None
     onset_s, sensor = float(link.times_s[excursion.onset]), excursion.sensor
-    grown_s = float(link.times_s[min(excursion.span.stop, len(link.times_s) - len(link.times_s) // 8 - 1)])
-    moved = np.median(link.levels[:, link.times_s >= grown_s], axis=1) - link.levels[:, opening(len(link.times_s))].mean(1)
+    count = len(link.times_s)
+    grown_s = float(link.times_s[min(excursion.span.stop, count - count // 8 - 1)])
+    moved = np.median(link.levels[:, link.times_s >= grown_s], axis=1) - link.levels[:, opening(count)].mean(axis=1)
     is_lasting = abs(excursion.remaining) > LEAST_ERROR and not excursion.has_returned
     if is_lasting and np.abs(moved).min() < 0.3 * np.abs(moved).max():  # a sensor that the control does not use
         sensor = int(np.abs(moved).argmax())
         return _sensor_error(link, sensor, onset_s, grown_s, -excursion.remaining if sensor else excursion.remaining)
     gain, doubt = _ripple_gain(link, sensor, onset_s, grown_s)
-    if abs(gain) > max(LEAST_ERROR, 4 * doubt):
+    if abs(gain) > max(LEAST_ERROR, 4 * doubt) and excursion.lead * np.sign(gain) > LEAST_LAG:
         return _finding(link, DriveFault.SENSOR_GAIN, VOLTAGES[sensor], onset_s, gain)
     if is_lasting:
         return _finding(link, DriveFault.DC_LINK_IMBALANCE, "", onset_s, excursion.remaining)
@@ -119,9 +120,7 @@ def _standing_imbalance(link: Link) -> Finding | None:
     difference = float(np.median(link.difference))
     if abs(difference) < STANDING_IMBALANCE:
         return None
-    start_s, volts = link.grid.start_s, difference * link.half_v
-    verdict = Verdict.ACT if abs(difference) >= CLEAR else Verdict.WATCH
-    return Finding(DriveFault.DC_LINK_IMBALANCE, "", verdict, start_s, difference, volts, throughout=True)
+    return _finding(link, DriveFault.DC_LINK_IMBALANCE, "", link.grid.start_s, difference)
 
 
 def _sensor_error(link: Link, sensor: int, onset_s: float, grown_s: float, size: float) -> Finding:
@@ -151,4 +150,5 @@ def _ripple_ratio(ripples: Phasors) -> tuple[float, float]:
 
 def _finding(link: Link, fault: DriveFault, part: str, onset_s: float, size: float) -> Finding:
     reading = None if fault is DriveFault.SENSOR_GAIN else size * link.half_v
-    return Finding(fault, part, Verdict.ACT if abs(size) >= CLEAR else Verdict.WATCH, onset_s, size, reading)
+    verdict = Verdict.ACT if abs(size) >= CLEAR else Verdict.WATCH
+    return Finding(fault, part, verdict, onset_s, size, reading, throughout=onset_s == link.grid.start_s)

@@ -35,6 +35,7 @@ from tractiondiag_core.signals.recording import Channel, Samples
 
 RETEST_DAYS = {Verdict.NORMAL: 180, Verdict.WATCH: 7, Verdict.ACT: 0}
 SAMPLES_PER_CYCLE = 64  # kept of a faster recording; enough for several times the usual speed
+COVERED = 0.8  # share of the record
 _GROSS = (DriveFault.OPEN_SWITCH, DriveFault.SENSOR_STUCK)
 
 
@@ -82,7 +83,7 @@ def _diagnosed(
     if not found and len(cycles) < fitness.FEWEST_CYCLES:
         raise Unfit(Unchecked.NO_CURRENT)
     verdict = worst([Verdict.NORMAL, *(finding.verdict for finding in found)])
-    unchecked = tuple(_unchecked(currents, link_or_reason, found))
+    unchecked = tuple(_unchecked(currents, cycles, link_or_reason, found))
     hz = float(1 / np.median(cycles.periods_s)) if len(cycles) else None
     onset_s = _first_onset_s(found) if found else None
     traces = traces_of(cycles, currents.has_three, link, onset_s) if len(cycles) > 1 else None
@@ -138,13 +139,17 @@ def _with_unit(finding: Finding, channels: Mapping[str, Channel]) -> Finding:
     return replace(finding, unit=channels[role].unit) if role in channels else finding
 
 
-def _unchecked(currents: _Currents, link: Link | Unchecked, found: list[Finding]) -> Iterator[Unchecked]:
+def _unchecked(
+    currents: _Currents, cycles: Cycles, link: Link | Unchecked, found: list[Finding]
+) -> Iterator[Unchecked]:
     if not currents.has_three:
         yield Unchecked.TWO_CURRENTS
     if isinstance(link, Unchecked):
         yield link
     if any(finding.fault in _GROSS for finding in found):
         yield Unchecked.MASKED
+    elif cycles.periods_s.sum() * currents.grid.rate_hz + currents.period < COVERED * currents.grid.count:
+        yield Unchecked.PART_UNUSED
 
 
 def _unexplained(flaws: list[Flaw], found: list[Finding], channels: Mapping[str, Channel]) -> list[Flaw]:

@@ -34,6 +34,7 @@ class Unchecked(StrEnum):
     TWO_CURRENTS = "two_currents"
     NO_DC_VOLTAGES = "no_dc_voltages"
     UNFIT_DC_VOLTAGES = "unfit_dc_voltages"
+    PART_UNUSED = "part_unused"  # much of the record holds no regular current
     MASKED = "masked"  # a fault distorts the currents, and would hide a smaller one
 
 

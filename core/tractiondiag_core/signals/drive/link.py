@@ -15,7 +15,7 @@ KEPT_RATE_HZ = 5000
 FRAME_S = 0.1  # ten cycles of the supply's ripple
 FEWEST_SAMPLES = 8  # in a frame
 FEWEST_FRAMES = 6
-LIVE = 5  # a charged capacitor's voltage over the change from one sample to the next
+LIVE = 5  # a charged capacitor's voltage over its ripple and noise
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +65,8 @@ def link_of(channels: Mapping[str, Channel], period_s: float) -> Link | Unchecke
         return Unchecked.UNFIT_DC_VOLTAGES
     signs = np.where(np.median(levels[:, known], axis=1, keepdims=True) < 0, -1, 1)  # uc2 may be taken from the middle
     half_v = float(np.median((signs * levels)[:, known].mean(axis=0)))
-    if not half_v > LIVE * np.nanstd(frames[:, known.argmax()], axis=1).max():
+    is_frozen = (np.nanmin(voltages, axis=1) == np.nanmax(voltages, axis=1)).all()
+    if is_frozen or half_v <= LIVE * frames[:, known.argmax()].std(axis=1).max():
         return Unchecked.UNFIT_DC_VOLTAGES
     voltages *= (signs / half_v).astype(np.float32)  # `frames` is a view of them
     times_s = grid.start_s + (hop * np.flatnonzero(known) + length / 2) / grid.rate_hz

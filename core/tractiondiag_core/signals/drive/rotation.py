@@ -2,6 +2,7 @@
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 
 from tractiondiag_core.signals.drive.sampling import Phasors, Reals, block_means, running_median
 from tractiondiag_core.signals.quality import BLOCK
@@ -15,9 +16,10 @@ PROMINENCE = 30  # of the fundamental's power over the spectrum's median; noise 
 TRACKED_CYCLES = 6  # in each window that follows the frequency
 
 
-def space_vector(currents: Samples) -> Phasors:
+def space_vector(currents: Samples) -> NDArray[np.complex64]:
     """The Clarke transform, which keeps the amplitude."""
-    return np.asarray(2 / 3 * sum(axis * current for axis, current in zip(AXES, currents, strict=True)))
+    a, b, c = currents
+    return np.asarray((2 * a - b - c) / 3 + 1j * 3**-0.5 * (b - c), np.complex64)
 
 
 def usual_period(currents: Samples) -> float | None:
@@ -72,9 +74,11 @@ def _frequencies(currents: Samples, period: float) -> Reals:
     return np.interp(np.arange(count), length / 2 + hop * np.arange(len(ridge)), ridge)
 
 
-def _demodulated(vector: Phasors, turns: Reals) -> tuple[Reals, Phasors]:
+def _demodulated(vector: NDArray[np.complex64], turns: Reals) -> tuple[Reals, Phasors]:
     """The forward-turning part, every half turn. A mean over one whole turn drops offsets and harmonics."""
-    total = np.cumsum(vector * np.exp(-2j * np.pi * turns) * np.gradient(turns))
+    angles = (turns - np.floor(turns)).astype(np.float32) * np.float32(2 * np.pi)
+    steps = np.gradient(turns).astype(np.float32)
+    total = np.cumsum(vector * steps * (np.cos(angles) - 1j * np.sin(angles)), dtype=complex)
     marks = np.linspace(turns[0], turns[-1] - 1, max(int(2 * (turns[-1] - turns[0])), 2))
     return marks + 0.5, np.interp(marks + 1, turns, total) - np.interp(marks, turns, total)
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tractiondiag_core.findings import Verdict
-from tractiondiag_core.signals.drive.change import LASTING_CYCLES, lasting_change, opening, typical
+from tractiondiag_core.signals.drive.change import LASTING_CYCLES, Change, lasting_change, opening, typical
 from tractiondiag_core.signals.drive.cycles import Cycles
 from tractiondiag_core.signals.drive.diagnosis import PHASES, DriveFault, Finding
 
@@ -20,9 +20,18 @@ def stator_short(cycles: Cycles, has_three: bool) -> list[Finding]:
     if min(abs(typical(unbalance)), abs(typical(unbalance[opening(len(cycles))]))) > least:
         return [_finding(cycles, typical(unbalance), abs(typical(unbalance)), 0)]
     change = lasting_change(unbalance, UNBALANCED)
-    if change and min(size := abs(typical(unbalance[change.after])), abs(change.of(unbalance))) > UNBALANCED:
-        return [_finding(cycles, change.of(unbalance), size, change.onset)]
-    return []
+    if not change or not _is_new_current(cycles, change):
+        return []
+    size = abs(typical(unbalance[change.after]))
+    return [_finding(cycles, change.of(unbalance), size, change.onset)] if size > UNBALANCED else []
+
+
+def _is_new_current(cycles: Cycles, change: Change) -> bool:
+    """A short does not heal as a beat of the switching does, and is more than the old unbalance at a lighter load."""
+    negative = cycles.unbalance * cycles.amplitude
+    has_grown = abs(change.of(negative)) > abs(typical(negative[change.before]))
+    since = cycles.unbalance[change.onset :]
+    return has_grown and abs(typical(since[len(since) // 2 :]) - typical(cycles.unbalance[change.before])) > UNBALANCED
 
 
 def _finding(cycles: Cycles, unbalance: complex, size: float, onset: int) -> Finding:

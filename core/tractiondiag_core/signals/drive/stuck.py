@@ -23,7 +23,9 @@ def stuck_currents(currents: Samples, measured: list[int], grid: Grid, period: f
     found = []
     for phase in measured:
         span = first_run(is_driven & (swings[phase] < STILL * liveliest), STILL_BLOCKS)
-        if span and (_breaks_the_sum(blocks[:, span]) if len(measured) == 3 else _is_alone(blocks, measured, phase, span)):
+        if span and (
+            _breaks_the_sum(blocks[:, span]) if len(measured) == 3 else _is_alone(blocks, measured, phase, span)
+        ):
             found.append(_finding(CURRENTS[phase], blocks[phase], span, grid))
     return found
 
@@ -33,7 +35,9 @@ def stuck_voltages(link: Link) -> list[Finding]:
     blocks = _blocks(link.voltages, link.frame_s * link.grid.rate_hz / 2) * np.float32(link.half_v)
     swings = np.ptp(blocks, axis=2)
     spans = (first_run(own < STILL_VOLTAGE * other, STILL_BLOCKS) for own, other in (swings, swings[::-1]))
-    return [_finding(role, own, span, link.grid) for role, own, span in zip(VOLTAGES, blocks, spans, strict=True) if span]
+    return [
+        _finding(role, own, span, link.grid) for role, own, span in zip(VOLTAGES, blocks, spans, strict=True) if span
+    ]
 
 
 def _blocks(rows: Samples, period: float) -> Samples:

@@ -16,7 +16,10 @@ RESTING = 0.18  # share of the cycle
 
 def open_switches(cycles: Cycles) -> list[Finding]:
     found = [finding for phase in range(3) for side in SIDES if (finding := _open_switch(cycles, phase, side))]
-    return [finding for finding in found if not _follows_from_others(finding, found)]
+    for finding in sorted(found, key=lambda finding: -finding.onset_s):
+        if _follows_from_others(finding, found):
+            found.remove(finding)
+    return found
 
 
 def _open_switch(cycles: Cycles, phase: int, side: str) -> Finding | None:
@@ -43,6 +46,6 @@ def _is_real(cycles: Cycles, phase: int) -> Flags:
 
 def _follows_from_others(finding: Finding, found: list[Finding]) -> bool:
     """With two upper switches open, the third phase has no way back for a negative current; and the reverse."""
-    phase, side = finding.part
+    phase, side = finding.part[0], finding.part[1]
     causes = [other for other in found if other.part[0] != phase and other.part[1] != side]
     return len(causes) == 2

@@ -4,8 +4,8 @@ import numpy as np
 
 from tractiondiag_core.signals.drive.cycles import Cycles
 from tractiondiag_core.signals.drive.diagnosis import DriveTraces
-from tractiondiag_core.signals.drive.rotation import space_vector
 from tractiondiag_core.signals.drive.link import Link
+from tractiondiag_core.signals.drive.rotation import space_vector
 from tractiondiag_core.signals.recording import Samples
 
 MOST_POINTS = 2000

@@ -40,7 +40,10 @@ _UNCHECKED = {
         "missed or look like a winding fault."
     ),
     Unchecked.NO_DC_VOLTAGES: N_("The DC link and its sensors were not checked: that needs both uc1 and uc2."),
-    Unchecked.UNFIT_DC_VOLTAGES: N_("The DC link and its sensors were not checked: uc1 and uc2 hold no usable voltage."),
+    Unchecked.UNFIT_DC_VOLTAGES: N_(
+        "The DC link and its sensors were not checked: uc1 and uc2 hold no usable voltage."
+    ),
+    Unchecked.PART_UNUSED: N_("Part of the recording holds no regular three-phase current, and was not checked."),
     Unchecked.MASKED: N_("The fault found could hide a smaller one: record again after the repair."),
 }
 _OBSTACLES = {
@@ -52,6 +55,7 @@ _LEFT_OUT = {
     Unchecked.TWO_CURRENTS: N_("the current sensors"),
     Unchecked.NO_DC_VOLTAGES: N_("the DC link"),
     Unchecked.UNFIT_DC_VOLTAGES: N_("the DC link"),
+    Unchecked.PART_UNUSED: N_("part of the recording"),
 }
 
 
@@ -70,7 +74,11 @@ def next_step(diagnosis: DriveDiagnosis) -> str:
     if diagnosis.verdict is Verdict.NOT_JUDGED:
         obstacle = _obstacle(diagnosis)
         return _(_OBSTACLES[obstacle]) if obstacle else diagnosis.flaws[0].remedy
-    return " ".join(dict.fromkeys(map(remedy, diagnosis.findings))) or _("No action is needed.")
+    steps = list(dict.fromkeys(map(remedy, diagnosis.findings)))
+    is_short = any(found.fault is DriveFault.STATOR_SHORT for found in diagnosis.findings)
+    if is_short and Unchecked.TWO_CURRENTS in diagnosis.unchecked:
+        steps.append(_("Record all three currents too, since a faulty sensor can look the same."))
+    return " ".join(steps) or _("No action is needed.")
 
 
 def unchecked_text(diagnosis: DriveDiagnosis) -> str:
