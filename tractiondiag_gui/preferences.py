@@ -11,6 +11,7 @@ from tractiondiag_core.files import write_file
 from tractiondiag_core.i18n import Language
 from tractiondiag_core.reports.content import Letterhead
 from tractiondiag_core.signals.roles import Role
+from tractiondiag_core.workflows.labelling import Labelled
 from tractiondiag_core.workflows.typed_test import Entry
 from tractiondiag_gui.theme import Theme
 
@@ -25,6 +26,7 @@ class Preferences(Struct):
     recent_files: list[str] = field(default_factory=list)
     recent_recordings: list[str] = field(default_factory=list)
     channel_roles: dict[str, Role] = field(default_factory=dict)  # the user's corrections, by channel name
+    labelled: list[Labelled] = field(default_factory=list)
     folders: dict[str, str] = field(default_factory=dict)  # the last one used for each purpose
     geometry: bytes = b""
 

@@ -1,5 +1,6 @@
 """The state that pages share. It outlives them: a change of language or theme builds them anew."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -10,8 +11,11 @@ from tractiondiag_core.history.backups import SUFFIX
 from tractiondiag_core.history.database import UnusableWorkspace
 from tractiondiag_core.history.limit_lookup import active_limit_set
 from tractiondiag_core.history.workspace import Workspace
-from tractiondiag_core.i18n import Language, set_language
+from tractiondiag_core.i18n import Language, _, set_language
 from tractiondiag_core.oil.limits import built_in_limits
+from tractiondiag_core.signals.model.signal_model import SignalModel
+from tractiondiag_core.workflows.labelling import Labelled
+from tractiondiag_core.workflows.models import SIGNAL_SHELF
 from tractiondiag_core.workflows.oil_file import DiagnosedFile
 from tractiondiag_gui.preferences import load_preferences, save_preferences
 
@@ -108,6 +112,17 @@ class Session(QObject):
     def remember_file(self, preference: str, path: Path) -> None:
         names = dict.fromkeys([str(path.absolute()), *getattr(self.preferences, preference)])
         self.remember(**{preference: list(names)[:_RECENT_FILES]})
+
+    def add_labels(self, labelled: Sequence[Labelled]) -> None:
+        """A second label for one recording and span replaces the first."""
+        self.remember(labelled=list({each.identity: each for each in (*self.preferences.labelled, *labelled)}.values()))
+        self.announce(
+            _("Labelled recordings: {count}. Train on them under Models.").format(count=len(self.preferences.labelled))
+        )
+
+    def signal_model(self, job: str, is_simulated: bool) -> SignalModel | None:
+        """May be called in a task."""
+        return None if self.trouble else SIGNAL_SHELF.in_use(self.workspace, job, is_simulated)
 
     def kept(self, kind: type[T]) -> T:
         """The one object of this kind, in which a page keeps what must outlive it."""

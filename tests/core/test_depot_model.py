@@ -119,22 +119,22 @@ def test_a_model_that_only_knows_the_units_is_not_switched_on(workspace):
         for k in range(6)
     ]
     model = train_model(noise, "noise", "", DATE)
-    models.shelve(workspace, model)
+    models.OIL_SHELF.add(workspace, model)
     assert (model.card.beats_trivial, models.model_in_use(workspace)) == (False, None)
 
 
 def test_an_example_model_judges_no_real_sample(model, workspace):
     example = type(model)(structs.replace(model.card, is_example=True), model.phenomena, model.repair, model.features)
-    models.shelve(workspace, example)
+    models.OIL_SHELF.add(workspace, example)
     assert models.model_in_use(workspace) is None
     assert judged(example, WET).opinion.declined is Declined.EXAMPLE_MODEL
     assert judged(example, WET, is_example=True).opinion.found
 
 
 def test_a_saved_test_keeps_the_opinion_that_it_was_given(model, workspace):
-    path = models.shelve(workspace, model)
+    shelved = models.OIL_SHELF.add(workspace, model)
     save(workspace, WET | dict.fromkeys(("ch4", "c2h6", "c2h4")))
-    models.discard_model(workspace, path)
+    models.discard_model(workspace, shelved)
     (test,) = stored(workspace).values()
     text = " ".join(page_texts(sample_export(test.diagnosis).pdf(Letterhead())))
     assert (test.verdict, models.model_in_use(workspace)) == (Verdict.WATCH, None)

@@ -43,7 +43,7 @@ def window(start):
 @pytest.fixture
 def choose_file(monkeypatch):
     """Answers the next file dialogs with a path."""
-    return lambda path: monkeypatch.setattr(files, "_answer", lambda *_arguments: path)
+    return lambda *paths: monkeypatch.setattr(files, "_answers", lambda *_arguments: list(paths))
 
 
 @pytest.fixture

@@ -2,9 +2,11 @@ from functools import partial
 
 from tests.gui.user import choose, click, dialog, settle, type_test, visible_text
 from tests.labelled import labelled_file
+from tests.signals import recording_file
 from tractiondiag_core.workflows import training
-from tractiondiag_core.workflows.models import shelved_models
-from tractiondiag_gui.pages.models.model_view import ASSOCIATIONS, COMPARISON, REPAIR
+from tractiondiag_core.workflows.models import OIL_SHELF
+from tractiondiag_gui.pages.models.page import DETECTORS, LABELS
+from tractiondiag_gui.pages.models.phenomena import ASSOCIATIONS, COMPARISON, REPAIR
 
 GLOWING = {"bv_kv": 62, "moisture_mg_l": 8, "h2": 90, "c2h2": "ND", "total_hydrocarbons": 11}
 
@@ -40,7 +42,7 @@ def test_training_on_a_file_and_comparing_methods(qtbot, window, show, press, ch
     page.phenomena.choices[1].click()
     settle(qtbot, window)
     for tab, words in ((ASSOCIATIONS, "Lift"), (REPAIR, "Table 4"), (COMPARISON, "six methods")):
-        page.phenomena.view.tabs.setCurrentIndex(tab)
+        page.phenomena.tabs.setCurrentIndex(tab)
         assert words in visible_text(page)
     press(page, "Run the comparison")
     assert "Calibrated label ranking" in visible_text(page)
@@ -58,7 +60,7 @@ def test_too_few_records_and_a_cancelled_training_leave_no_model(qtbot, window, 
     qtbot.waitUntil(lambda: page.activity.message == "Training…")
     click(page, "Cancel")
     settle(qtbot, window)
-    assert shelved_models(window.session.workspace) == []
+    assert OIL_SHELF.models(window.session.workspace) == []
 
 
 def test_the_outlook_reaches_the_overview(qtbot, window, show, press):
@@ -69,3 +71,41 @@ def test_the_outlook_reaches_the_overview(qtbot, window, show, press):
     press(page, "Train the outlook")
     assert "Better than “the same as today”" in visible_text(page)
     assert any(status.outlook for status in show("overview").table.items)
+
+
+def test_a_newcomer_trains_on_example_recordings_and_diagnoses_another(qtbot, window, show, press):
+    page = show("models")
+    page.tabs.setCurrentIndex(DETECTORS)
+    page.detectors.choices[1].click()
+    settle(qtbot, window)
+    for tab, words in enumerate(("Better than guessing", "Confusion matrix", "boundary")):
+        page.detectors.tabs.setCurrentIndex(tab)
+        assert words in visible_text(page)
+    signals = show("signals")
+    signals.choices[2].click()
+    settle(qtbot, window)
+    press(signals, "Open")
+    assert "model finds “outer-race damage”" in signals.view.verdicts.view.banner.finding
+    assert "score" in signals.view.plots.waveforms.lanes[-1].title
+    press(signals, "Report…")
+    assert dialog(qtbot, window).pages.count >= 2
+
+
+def test_recordings_and_spans_are_labelled_and_trained_on(qtbot, window, show, press, choose_file, tmp_path):
+    page = show("models")
+    page.tabs.setCurrentIndex(LABELS)
+    choose_file(*(recording_file(tmp_path / f"{seed}.npz", "none", seed) for seed in range(3)))
+    press(page, "Add recordings…")
+    dialog(qtbot, window).label.setCurrentIndex(0)
+    press(dialog(qtbot, window), "Save")
+    press(dialog(qtbot, window), "Add")
+    window.open_file(recording_file(tmp_path / "worn.npz", "outer", seconds=5))
+    signals = show("signals")
+    signals.view.plots.time.select((1, 5))
+    signals._label_action.trigger()
+    dialog(qtbot, window).label.setCurrentText("外圈剥落")
+    press(dialog(qtbot, window), "Save")
+    assert "imbalance ratio is 1.5" in visible_text(show("models"))
+    press(page, "Train")
+    assert "one recording of 外圈剥落" in visible_text(page)
+    assert show("signals").view.verdicts.result.opinion.fault == "外圈剥落"

@@ -15,16 +15,26 @@ from tractiondiag_gui.widgets.controls import as_caption
 
 
 def ask_file_to_open(parent: QWidget, session: Session, kind: str, suffixes: Sequence[str]) -> Path | None:
+    return next(iter(ask_files_to_open(parent, session, kind, suffixes, QFileDialog.FileMode.ExistingFile)), None)
+
+
+def ask_files_to_open(
+    parent: QWidget,
+    session: Session,
+    kind: str,
+    suffixes: Sequence[str],
+    mode: QFileDialog.FileMode = QFileDialog.FileMode.ExistingFiles,
+) -> list[Path]:
     patterns = " ".join(f"*{suffix}" for suffix in suffixes)
-    dialog = _dialog(parent, session, suffixes[0], _("Open"), [f"{kind} ({patterns})", _("All files (*)")])
-    dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-    return _answer(dialog, session, suffixes[0])
+    dialog = _dialog(parent, session, suffixes[-1], _("Open"), [f"{kind} ({patterns})", _("All files (*)")])
+    dialog.setFileMode(mode)
+    return _answers(dialog, session, suffixes[-1])
 
 
 def ask_folder(parent: QWidget, session: Session) -> Path | None:
     dialog = _dialog(parent, session, "folder", _("Choose a folder"), [])
     dialog.setFileMode(QFileDialog.FileMode.Directory)
-    return _answer(dialog, session, "folder")
+    return next(iter(_answers(dialog, session, "folder")), None)
 
 
 def list_recent(menu: QMenu, names: Sequence[str], open_file: Callable[[Path], object]) -> None:
@@ -49,7 +59,7 @@ def _ask_file_to_save(parent: QWidget, session: Session, name: str) -> Path | No
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix(suffix)
     dialog.selectFile(name)
-    return _answer(dialog, session, purpose)
+    return next(iter(_answers(dialog, session, purpose)), None)
 
 
 def _dialog(parent: QWidget, session: Session, purpose: str, title: str, filters: list[str]) -> QFileDialog:
@@ -60,9 +70,9 @@ def _dialog(parent: QWidget, session: Session, purpose: str, title: str, filters
     return dialog
 
 
-def _answer(dialog: QFileDialog, session: Session, purpose: str) -> Path | None:
-    path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+def _answers(dialog: QFileDialog, session: Session, purpose: str) -> list[Path]:
+    paths = list(map(Path, dialog.selectedFiles())) if dialog.exec() else []
     dialog.deleteLater()
-    if path:
-        session.remember(folders={**session.preferences.folders, purpose: str(path.parent)})
-    return path
+    if paths:
+        session.remember(folders={**session.preferences.folders, purpose: str(paths[0].parent)})
+    return paths

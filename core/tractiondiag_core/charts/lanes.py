@@ -38,6 +38,7 @@ class Lane:
     behind: Trace | None = None  # for comparison
     marks: tuple[Mark, ...] = ()
     guides: tuple[tuple[float, str], ...] = ()  # named places on the axis
+    alarm_above: float | None = None
     floor: float | None = None  # nothing of interest lies below it
 
 
@@ -85,6 +86,8 @@ def _lane_shapes(lane: Lane, x: Scale, top: float, bottom: float, palette: Palet
     colours = ((lane.behind, palette.tint(palette.muted, 0.55)), (lane.trace, palette.accent))
     drawn = [(_in_view(trace, x), colour) for trace, colour in colours if trace]
     y = _value_scale([each for each, _colour in drawn], lane, top + TITLE_HEIGHT, bottom - 3)
+    if lane.alarm_above is not None:
+        yield box(x.start, y.end, x.end, y(lane.alarm_above), palette.tint(palette.watch, 0.14))
     yield Label((x.start, top + TITLE_HEIGHT / 2), lane.title, palette.ink, 11, "left")
     for value, text in y.ticks(max(int((bottom - top) // 30), 3)):
         yield Line(((x.start, y(value)), (x.end, y(value))), palette.line, 0.7)
@@ -125,6 +128,8 @@ def _value_scale(drawn: list[_Drawn], lane: Lane, top: float, bottom: float) -> 
     values = np.concatenate([part for each in drawn for part in (each.lows, each.highs)])
     values = values[np.isfinite(values)]
     low, high = (float(values.min()), float(values.max())) if values.size else (0.0, 0.0)
+    if lane.alarm_above is not None:
+        low, high = min(low, lane.alarm_above - 1), max(high, lane.alarm_above + 1)
     if lane.floor is not None:
         low, high = lane.floor, max(high, lane.floor + 1)
     pad = max(high - low, abs(high) * 1e-5) * 0.05 or 1

@@ -22,6 +22,7 @@ app.command("inspect")(signals.inspect)
 app.command("bearing")(signals.bearing)
 app.command("drive")(drives.drive)
 app.command("simulate")(drives.simulate)
+app.command("train-signal")(training.train_signal)
 
 
 def _print_version(wanted: bool) -> None:

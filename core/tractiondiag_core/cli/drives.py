@@ -23,6 +23,7 @@ def drive(
     sheet: signals.SheetPath = None,
     rate: signals.Rate = "",
     channels: Channels = "",
+    model: signals.ModelPath = None,
     as_json: output.AsJson = False,
     pdf: output.PdfPath = None,
     csv: output.CsvPath = None,
@@ -31,7 +32,7 @@ def drive(
 ) -> None:
     """Find the faulty sensor, switch or winding of a drive from its currents and DC-link voltages."""
     set_language(language)
-    lines = signals.diagnose_files(path, sheet, Setup(rate_hz=parse_amount(rate)), {}, "drive", channels)
+    lines = signals.diagnose_files(path, sheet, Setup(rate_hz=parse_amount(rate)), {}, "drive", channels, model)
     output.write_reports(lines_export(lines, path or sheet), pdf, csv, depot)
     signals.print_lines(lines, as_json)
 

@@ -8,16 +8,19 @@ from typing import Annotated
 import typer
 
 from tractiondiag_core.cli import output
-from tractiondiag_core.errors import BadValue
+from tractiondiag_core.errors import BadValue, FileError
 from tractiondiag_core.formats.recording_sheet import parse_amount
 from tractiondiag_core.formats.recordings import read_recording
+from tractiondiag_core.formats.signal_models import read_signal_model
 from tractiondiag_core.history.workspace import Workspace
 from tractiondiag_core.i18n import Language, _, sentences, set_language
 from tractiondiag_core.numbers import brief, plain
 from tractiondiag_core.reports.batch_report import BatchLine
 from tractiondiag_core.reports.oil_file_report import verdict_counts
 from tractiondiag_core.reports.signal_data import channel_facts, json_object
+from tractiondiag_core.reports.signal_opinion import refusal_text
 from tractiondiag_core.signals.bearing_types import Bearing, built_in_bearings
+from tractiondiag_core.signals.model.signal_model import SignalModel
 from tractiondiag_core.signals.timebase import evened
 from tractiondiag_core.workflows import batches
 from tractiondiag_core.workflows.fleet import bearings_of
@@ -27,6 +30,7 @@ from tractiondiag_core.workflows.signal_exports import lines_export
 RecordingPath = Annotated[Path | None, typer.Argument(metavar="FILE", help="A recording, or a folder of them.")]
 SheetPath = Annotated[Path | None, typer.Option("--sheet", metavar="SHEET", help="A sheet that lists recordings.")]
 Rate = Annotated[str, typer.Option("--rate", metavar="HZ", help="The sample rate, where the file does not say.")]
+ModelPath = Annotated[Path | None, typer.Option("--model", metavar="FILE", help="A model from train-signal.")]
 
 
 def inspect(
@@ -69,6 +73,7 @@ def bearing(
     name: Annotated[str, typer.Option("--bearing", metavar="NAME", help="A bearing from the list.")] = "",
     orders: Annotated[str, typer.Option("--orders", metavar="BPFO,BPFI,BSF,FTF", help="The bearing's orders.")] = "",
     workspace: Annotated[Path | None, typer.Option("--workspace", help="Adds its bearings to the list.")] = None,
+    model: ModelPath = None,
     as_json: output.AsJson = False,
     pdf: output.PdfPath = None,
     csv: output.CsvPath = None,
@@ -82,7 +87,7 @@ def bearing(
     if orders:
         chosen = batches.bearing_of_orders([parse_amount(each) for each in orders.split(",")], name)
     setup = Setup(rate_hz=parse_amount(rate), rpm=parse_amount(rpm), bearing=chosen)
-    lines = diagnose_files(path, sheet, setup, bearings, "bearing", channel)
+    lines = diagnose_files(path, sheet, setup, bearings, "bearing", channel, model)
     output.write_reports(lines_export(lines, path or sheet), pdf, csv, depot)
     print_lines(lines, as_json)
 
@@ -94,20 +99,28 @@ def diagnose_files(
     bearings: dict[str, Bearing],
     only: batches.Subject,
     channel: str,
+    model_path: Path | None,
 ) -> list[BatchLine]:
     """A single file's failure is bad input, while in a batch it is one more result."""
+    model = read_signal_model(model_path) if model_path else None
+    if model_path and model and model.card.job != only:
+        raise FileError(model_path, _("This model is for another job."))
+
+    def model_for(job: str, is_simulated: bool) -> SignalModel | None:
+        return model
+
     if path and not sheet and not path.is_dir():
-        return batches.run_job(batches.Job(str(path), path, setup, channel, only=only), open_recording(path))
+        return batches.run_job(
+            batches.Job(str(path), path, setup, channel, only=only), open_recording(path), model_for=model_for
+        )
     if path and not sheet:
         jobs = batches.folder_jobs(path, setup)
     elif sheet and not path:
         jobs = batches.sheet_jobs(sheet, setup, bearings)
     else:
         raise BadValue(_("Give either a file or --sheet."))
-    return [
-        line
-        for _job, line in batches.run_batch([replace(job, channel=job.channel or channel, only=only) for job in jobs])
-    ]
+    jobs = [replace(job, channel=job.channel or channel, only=only) for job in jobs]
+    return [line for _job, line in batches.run_batch(jobs, model_for=model_for)]
 
 
 def print_lines(lines: Sequence[BatchLine], as_json: bool) -> None:
@@ -119,7 +132,13 @@ def print_lines(lines: Sequence[BatchLine], as_json: bool) -> None:
             line.name,
             line.result.subject_label if line.result else "",
             line.verdict.label,
-            sentences([line.finding, line.next_step]),
+            sentences(
+                [
+                    line.finding,
+                    line.next_step,
+                    refusal_text(line.result.opinion) if line.result and line.result.opinion else "",
+                ]
+            ),
         )
         for line in lines
     ]

@@ -1,8 +1,8 @@
-"""The `train-oil` command."""
+"""The `train-oil` and `train-signal` commands."""
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 from msgspec import structs
@@ -10,11 +10,17 @@ from msgspec import structs
 from tractiondiag_core.cli import output, reading
 from tractiondiag_core.errors import FileError
 from tractiondiag_core.formats.oil_models import write_depot_model
+from tractiondiag_core.formats.signal_models import write_signal_model
 from tractiondiag_core.i18n import Language, _, set_language
+from tractiondiag_core.progress import unwatched
 from tractiondiag_core.reports.comparison_report import comparison_sections
 from tractiondiag_core.reports.model_report import model_report
+from tractiondiag_core.reports.signal_model_report import signal_model_report
+from tractiondiag_core.signals.bearing_types import built_in_bearings
 from tractiondiag_core.workflows.exports import report_export, spare
+from tractiondiag_core.workflows.labelling import label_sheet
 from tractiondiag_core.workflows.oil_file import open_oil_file
+from tractiondiag_core.workflows.recordings import Setup
 
 
 def train_oil(
@@ -63,3 +69,39 @@ def train_oil(
         )
     else:
         output.print_report(report)
+
+
+def train_signal(
+    sheet: Annotated[Path, typer.Option("--sheet", metavar="SHEET", help="Recordings with their known_fault.")],
+    out: Annotated[Path, typer.Option("--out", metavar="MODEL", help="The model file to write.")],
+    features: Annotated[
+        Literal["default", "paper"], typer.Option("--features", help="The window features.")
+    ] = "default",
+    as_json: output.AsJson = False,
+    pdf: output.PdfPath = None,
+    csv: output.CsvPath = None,
+    depot: output.Depot = "",
+    language: output.LanguageChoice = Language.ENGLISH,
+) -> None:
+    """Learn a detector from healthy and faulty recordings, and print how well that went."""
+    from tractiondiag_core.workflows.signal_training import train_on_recordings  # scikit-learn would slow every command
+
+    set_language(language)
+    spare(sheet, out)
+    model = train_on_recordings(
+        label_sheet(sheet, Setup(), built_in_bearings(), unwatched), out.stem, features == "paper"
+    )
+    write_signal_model(out, model)
+    card, report = model.card, signal_model_report(model.card)
+    output.write_reports(report_export(report, sheet), pdf, csv, depot)
+    if not as_json:
+        output.print_report(report)
+        return
+    trials = {
+        method: {**structs.asdict(t), "sensitivity": t.sensitivity, "specificity": t.specificity, "g_mean": t.g_mean}
+        for method, t in card.trials.items()
+    }
+    facts = {
+        key: value for key, value in structs.asdict(card).items() if key not in ("specks", "trained", "feature_ranges")
+    }
+    output.print_json({**facts, "trials": trials, "imbalance": card.imbalance})

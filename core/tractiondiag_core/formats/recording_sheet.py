@@ -21,7 +21,7 @@ _HEADERS = {
     "bearing": "bearing|轴承|轴承型号",
     "unit": "unit|serial|serial number|出厂编号",
     "date": "date|日期",
-    **{name: name for name in ("bpfo", "bpfi", "bsf", "ftf", "known_fault")},
+    **{name: name for name in ("bpfo", "bpfi", "bsf", "ftf", "known_fault", "known_onset_s")},
 }
 _KEYS = {squashed(header): key for key, headers in _HEADERS.items() for header in headers.split("|")}
 _SEARCHED_ROWS = 50

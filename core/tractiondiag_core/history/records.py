@@ -140,7 +140,7 @@ class SavedRecording(Struct, frozen=True, omit_defaults=True, gc=False):
 
     @property
     def retest_date(self) -> datetime.date:
-        return self.date + datetime.timedelta(self.result.diagnosis.retest_days)
+        return self.date + datetime.timedelta(self.result.judgement.retest_days)
 
 
 class SeparateTests(Struct, frozen=True, gc=False):

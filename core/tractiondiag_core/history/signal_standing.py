@@ -39,5 +39,5 @@ def signal_status(unit: Unit) -> Status:
         saved.retest_date,
         has_later_tests=saved.date < last_day,
         has_future_test=dates[-1] > tomorrow,
-        signal=saved.result.diagnosis,
+        signal=saved.result.judgement,
     )

@@ -10,7 +10,7 @@ from tractiondiag_core.oil.advice import Step
 from tractiondiag_core.oil.diagnosis import Concerns
 from tractiondiag_core.oil.forecast import Forecast
 from tractiondiag_core.oil.margins import Margins
-from tractiondiag_core.signals.result import SignalDiagnosis
+from tractiondiag_core.signals.judgement import Judgement
 
 
 class Status(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -25,7 +25,7 @@ class Status(Struct, frozen=True, omit_defaults=True, gc=False):
     has_future_test: bool = False
     is_outdated: bool = False  # the history has changed the deciding test's rates since it was issued
     steps: tuple[Step, ...] = ()
-    signal: SignalDiagnosis | None = None  # where a recording decides, and no oil test
+    signal: Judgement | None = None  # where a recording decides, and no oil test
     forecast: Forecast | None = None
     latest: dict[str, float] = field(default_factory=dict)  # of the seven indicators
     margins: Margins = field(default_factory=dict)

@@ -10,7 +10,6 @@ from tractiondiag_core.history.records import SavedRecording, report_number
 from tractiondiag_core.i18n import _, sentences
 from tractiondiag_core.reports.content import Banner, Column, Report, Section, Table, verdict_cell
 from tractiondiag_core.reports.oil_file_report import verdict_counts
-from tractiondiag_core.signals import result as wording
 from tractiondiag_core.signals.result import SignalResult
 
 
@@ -31,12 +30,12 @@ class BatchLine(NamedTuple):
 
     @property
     def finding(self) -> str:
-        text = wording.finding(self.result.diagnosis) if self.result else self.reason
+        text = self.result.judgement.finding if self.result else self.reason
         return sentences([_("Simulated.") if self.is_simulated else "", text])
 
     @property
     def next_step(self) -> str:
-        return wording.next_step(self.result.diagnosis) if self.result else ""
+        return self.result.judgement.next_step if self.result else ""
 
 
 def line_of(saved: SavedRecording) -> BatchLine:
@@ -66,7 +65,7 @@ def batch_report(lines: Sequence[BatchLine]) -> Report:
     dates = [line.date for line in lines if line.date]
     return Report(
         title=_("Recordings summary"),
-        number=report_number("SIGS", [(line.name, line.result and line.result.diagnosis) for line in lines]),
+        number=report_number("SIGS", [(line.name, line.result and line.result.judgement) for line in lines]),
         facts=((_("Results"), str(len(lines))), (_("Recorded"), f"{min(dates)} – {max(dates)}" if dates else "")),
         banner=Banner(worst(verdicts), verdict_counts(verdicts), advice),
         sections=(Section(_("All recordings"), (Table(columns, rows),)),),

@@ -18,7 +18,6 @@ from tractiondiag_core.reports.oil_report import basis_line, oil_report
 from tractiondiag_core.reports.oil_trends import duval_path_section, forecast_clause, sisters_section, trend_section
 from tractiondiag_core.reports.record_text import phenomena_label, review_facts
 from tractiondiag_core.reports.signal_trends import level_sections, recordings_section
-from tractiondiag_core.signals import result as signal_wording
 
 
 def saved_test_report(test: SavedTest) -> Report:
@@ -58,7 +57,7 @@ def status_finding(status: Status) -> str:
     if status.outlook:
         parts.append(_("may be flagged at the next test: {names}").format(names=wording.names(status.outlook)))
     is_notable = status.verdict is not Verdict.NORMAL
-    return sentences([signal_wording.finding(status.signal) if status.signal and is_notable else "", clauses(parts)])
+    return sentences([status.signal.finding if status.signal and is_notable else "", clauses(parts)])
 
 
 def due_cell(status: Status, today: datetime.date) -> Text:
@@ -73,7 +72,7 @@ def unit_banner(view: UnitInFleet, today: datetime.date) -> Banner:
     if not status.due:
         return Banner(status.verdict, status_finding(status), _("Save a test for this unit."))
     if status.signal:
-        plain_finding, step = signal_wording.finding(status.signal), signal_wording.next_step(status.signal)
+        plain_finding, step = status.signal.finding, status.signal.next_step
     else:
         plain_finding, step = (
             wording.finding(view.unit.tests[status.test_key].diagnosis),

@@ -12,7 +12,6 @@ from tractiondiag_core.oil.indicators import INDICATORS
 from tractiondiag_core.oil.limits import LimitSet
 from tractiondiag_core.oil.sample import Sample
 from tractiondiag_core.signals.bearing_types import Bearing, orders_text
-from tractiondiag_core.signals.result import finding
 
 Facts = dict[str, str]
 
@@ -62,7 +61,7 @@ def record_facts(record: Record | None) -> Facts:
             return {
                 _("Bearing"): result.bearing,
                 _("Verdict"): result.verdict.label,
-                _("Finding"): finding(result.diagnosis),
+                _("Finding"): result.judgement.finding,
             }
         case Bearing():
             return {_("Orders"): orders_text(record.orders)}

@@ -3,10 +3,13 @@
 import msgspec
 from msgspec import Struct
 
+from tractiondiag_core.findings import Verdict
 from tractiondiag_core.oil.sample import EXAMPLE_MARK
 from tractiondiag_core.reports.batch_report import BatchLine
+from tractiondiag_core.reports.signal_opinion import refusal_text
 from tractiondiag_core.signals.bearing.diagnosis import BearingFault
 from tractiondiag_core.signals.drive.diagnosis import DriveDiagnosis
+from tractiondiag_core.signals.judgement import SignalOpinion
 from tractiondiag_core.signals.levels import Levels
 from tractiondiag_core.signals.recording import Channel
 from tractiondiag_core.signals.statistics import statistics_of
@@ -14,7 +17,7 @@ from tractiondiag_core.signals.statistics import statistics_of
 CSV_HEADER = (
     *("file", "unit", "date", "channel", "verdict", "fault", "severity", "onset_s", "impacts_hz", "rate_hz", "rpm"),
     *Levels.__struct_fields__,
-    *("finding", "next_step", "example_data"),
+    *("model_finds", "finding", "next_step", "example_data"),
 )
 
 
@@ -50,11 +53,25 @@ def json_object(line: BatchLine) -> dict[str, object]:
         "channel": result.subject or None,
         "rate_hz": result.source.rate_hz,
         **details,
+        "verdict": line.verdict,
+        "retest_days": result.judgement.retest_days,
+        **({"model": _json_opinion(result.opinion), "model_finds": result.opinion.fault} if result.opinion else {}),
         "reason": None if line.verdict != "not_judged" else line.finding,
         "finding": line.finding,
         "next_step": line.next_step,
         "notices": [notice.text for notice in result.source.notices],
         "simulated": line.is_simulated,
+    }
+
+
+def _json_opinion(opinion: SignalOpinion) -> dict[str, object]:
+    verdict = Verdict.NOT_JUDGED if opinion.declined else Verdict.WATCH if opinion.fault else Verdict.NORMAL
+    fault = None if opinion.declined else opinion.fault or "none"
+    return {
+        **msgspec.structs.asdict(opinion),
+        "verdict": verdict,
+        "fault": fault,
+        "declined": refusal_text(opinion) or None,
     }
 
 

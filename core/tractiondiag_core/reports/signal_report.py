@@ -13,9 +13,10 @@ from tractiondiag_core.oil.wording import retest_by
 from tractiondiag_core.reports.bearing_report import bearing_sections, envelope_lane, spectrum_lane
 from tractiondiag_core.reports.content import Banner, Figure, Figures, Report, Section, Text
 from tractiondiag_core.reports.drive_report import drive_sections, fault_shades, residual_lanes
+from tractiondiag_core.reports.signal_opinion import opinion_section, score_lanes
 from tractiondiag_core.signals.bearing.diagnosis import BearingDiagnosis
 from tractiondiag_core.signals.drive.diagnosis import DriveDiagnosis
-from tractiondiag_core.signals.result import DRIVE, ENVELOPE, SPECTRUM, SignalResult, finding, next_step
+from tractiondiag_core.signals.result import DRIVE, ENVELOPE, SPECTRUM, SignalResult
 
 
 def signal_report(
@@ -28,23 +29,36 @@ def signal_report(
         facts=(*facts, (_("Position"), str(place))) if place else tuple(facts),
         banner=signal_banner(result, date),
         sections=(*signal_sections(result), Section(_("Plots"), tuple(_plots(result)))),
-        basis=f"TractionDiag {result.program_version}",
+        basis=_basis(result),
         is_example=result.source.is_simulated,
     )
 
 
+def _basis(result: SignalResult) -> str:
+    program = f"TractionDiag {result.program_version}"
+    return (
+        _("{basis} · Depot's model {name}").format(basis=program, name=result.opinion.model)
+        if result.opinion
+        else program
+    )
+
+
 def signal_banner(result: SignalResult, date: datetime.date | None) -> Banner:
-    diagnosis = result.diagnosis
-    due = retest_by(date + datetime.timedelta(diagnosis.retest_days)) if date and diagnosis.retest_days else ""
-    return Banner(diagnosis.verdict, finding(diagnosis), next_step(diagnosis), due)
+    judgement = result.judgement
+    due = retest_by(date + datetime.timedelta(judgement.retest_days)) if date and judgement.retest_days else ""
+    return Banner(judgement.verdict, judgement.finding, judgement.next_step, due)
 
 
 def signal_sections(result: SignalResult) -> list[Section]:
     """All but the plots, which the Signals page has larger."""
     diagnosis = result.diagnosis
     if isinstance(diagnosis, DriveDiagnosis):
-        return [*drive_sections(diagnosis, result), _recording_section(result)]
-    return [*bearing_sections(diagnosis, result.waveforms[0].unit, result.bearing), _recording_section(result)]
+        sections = list(drive_sections(diagnosis, result))
+    else:
+        sections = list(bearing_sections(diagnosis, result.waveforms[0].unit, result.bearing))
+    if result.opinion:
+        sections.insert(1, opinion_section(result.opinion))
+    return [*sections, _recording_section(result)]
 
 
 def _recording_section(result: SignalResult) -> Section:
@@ -78,7 +92,7 @@ def _plots(result: SignalResult) -> Iterator[Figures]:
         yield figure(list(map(_waveform_lane, result.details)), "s", 85, _("Around the onset"))
     height = 130 if len(result.waveforms) == 1 else 85
     yield figure(
-        list(map(_waveform_lane, result.waveforms)),
+        [*map(_waveform_lane, result.waveforms), *score_lanes(result)],
         "s" if result.source.rate_hz else "",
         height,
         _("All that was diagnosed"),

@@ -5,16 +5,12 @@ from msgspec import Struct
 from tractiondiag_core.charts.trace import Sketch
 from tractiondiag_core.findings import Verdict
 from tractiondiag_core.i18n import _
-from tractiondiag_core.signals.bearing import wording as bearing_wording
-from tractiondiag_core.signals.bearing.diagnosis import BearingDiagnosis
-from tractiondiag_core.signals.drive import wording as drive_wording
-from tractiondiag_core.signals.drive.diagnosis import DriveDiagnosis
+from tractiondiag_core.signals.judgement import Judgement, SignalDiagnosis, SignalOpinion
 from tractiondiag_core.signals.notices import Notice
 
-SignalDiagnosis = BearingDiagnosis | DriveDiagnosis
-
 DRIVE = ""  # the subject of a drive's result, which rests on several channels
-SPECTRUM, ENVELOPE, PATH_BEFORE, PATH_AFTER = "spectrum", "envelope", "path_before", "path_after"
+SPECTRUM, ENVELOPE, SCORE = "spectrum", "envelope", "score"
+PATH_BEFORE, PATH_AFTER = "path_before", "path_after"
 
 
 class Source(Struct, frozen=True):
@@ -34,6 +30,11 @@ class SignalResult(Struct, frozen=True, omit_defaults=True):
     plots: dict[str, Sketch]  # further traces, by what they are
     bearing: str = ""
     details: tuple[Sketch, ...] = ()  # the waveforms around a fault's onset
+    opinion: SignalOpinion | None = None
+
+    @property
+    def judgement(self) -> Judgement:
+        return Judgement(self.diagnosis, self.opinion)
 
     @property
     def subject_label(self) -> str:
@@ -41,20 +42,4 @@ class SignalResult(Struct, frozen=True, omit_defaults=True):
 
     @property
     def verdict(self) -> Verdict:
-        return self.diagnosis.verdict
-
-
-def finding(diagnosis: SignalDiagnosis) -> str:
-    return (
-        drive_wording.finding(diagnosis)
-        if isinstance(diagnosis, DriveDiagnosis)
-        else bearing_wording.finding(diagnosis)
-    )
-
-
-def next_step(diagnosis: SignalDiagnosis) -> str:
-    return (
-        drive_wording.next_step(diagnosis)
-        if isinstance(diagnosis, DriveDiagnosis)
-        else bearing_wording.next_step(diagnosis)
-    )
+        return self.judgement.verdict

@@ -16,7 +16,7 @@ from tractiondiag_core.signals.bearing.geometry import Orders, check_orders
 from tractiondiag_core.signals.bearing_types import Bearing
 from tractiondiag_core.signals.roles import DRIVE_ROLES, Role, propose_roles
 from tractiondiag_core.workflows.recordings import OpenRecording, Setup, open_recording
-from tractiondiag_core.workflows.signal_results import diagnose_recording
+from tractiondiag_core.workflows.signal_results import ModelFinder, diagnose_recording, no_model
 
 Subject = Literal["bearing", "drive"]
 
@@ -102,7 +102,9 @@ def bearing_named(name: str, bearings: Mapping[str, Bearing]) -> Bearing:
     return found[0]
 
 
-def run_batch(jobs: Sequence[Job], progress: Progress = unwatched) -> list[tuple[Job, BatchLine]]:
+def run_batch(
+    jobs: Sequence[Job], progress: Progress = unwatched, model_for: ModelFinder = no_model
+) -> list[tuple[Job, BatchLine]]:
     lines: list[tuple[Job, BatchLine]] = []
     opened: OpenRecording | None = None
     for done, job in enumerate(jobs):
@@ -114,14 +116,16 @@ def run_batch(jobs: Sequence[Job], progress: Progress = unwatched) -> list[tuple
             if opened is None or opened.path != job.path:  # rows in turn often share a file
                 opened = None  # so that two large recordings are never held at once
                 opened = open_recording(job.path, part(step, 0, 0.5))
-            lines += [(job, line) for line in run_job(job, opened, part(step, 0.5, 1))]
+            lines += [(job, line) for line in run_job(job, opened, part(step, 0.5, 1), model_for)]
         except UserError as error:
             reason = error.reason if isinstance(error, FileError) else str(error)
             lines.append((job, BatchLine(job.name, job.serial, job.date, None, reason)))
     return lines
 
 
-def run_job(job: Job, opened: OpenRecording, progress: Progress = unwatched) -> list[BatchLine]:
-    if not (results := diagnose_recording(opened, job.setup_for(opened), progress)):
+def run_job(
+    job: Job, opened: OpenRecording, progress: Progress = unwatched, model_for: ModelFinder = no_model
+) -> list[BatchLine]:
+    if not (results := diagnose_recording(opened, job.setup_for(opened), progress, model_for)):
         raise BadValue(_("No channel is one that can be diagnosed. Say what each channel measures."))
     return [BatchLine(job.name, job.serial, job.date or opened.date, result) for result in results]

@@ -8,13 +8,16 @@ from tractiondiag_core.formats.recordings import write_recording
 from tractiondiag_core.i18n import _
 from tractiondiag_core.progress import Progress, part, tracked, unwatched
 from tractiondiag_core.signals.bearing.diagnosis import BearingFault
+from tractiondiag_core.signals.bearing.wording import fault_name
 from tractiondiag_core.signals.bearing_types import Bearing
+from tractiondiag_core.signals.model.card import HEALTHY
 from tractiondiag_core.simulate.bearings import EXAMPLE_ORDERS, bearing_recording
 from tractiondiag_core.simulate.drive import Scenario, simulate
 from tractiondiag_core.workflows.batches import Job
 from tractiondiag_core.workflows.recordings import Setup
 
 _EXAMPLES = (BearingFault.OUTER, BearingFault.INNER, BearingFault.ROLLER, BearingFault.CAGE, BearingFault.NONE)
+_TRAINING_EXAMPLES = (BearingFault.NONE,) * 18 + (BearingFault.OUTER,) * 3 + (BearingFault.INNER,) * 3
 
 
 def example_bearing() -> Bearing:
@@ -29,6 +32,18 @@ def write_bearing_examples(folder: Path, progress: Progress) -> list[Job]:
         write_recording(path, bearing_recording(fault, seed, strength=2))
         jobs.append(Job(path.name, path, Setup(bearing=example_bearing())))
     return jobs
+
+
+def write_training_examples(folder: Path, progress: Progress) -> list[tuple[Job, str]]:
+    """Many healthy recordings and a few faulty ones, none of which is among the examples to diagnose."""
+    make_folder(folder)
+    labelled = []
+    for number, fault in enumerate(tracked(_TRAINING_EXAMPLES, progress, every=1), start=1):
+        path = folder / f"simulated_{number:02}.npz"
+        write_recording(path, bearing_recording(fault, 100 + number, seconds=3, strength=1 + number % 3 / 2))
+        label = HEALTHY if fault is BearingFault.NONE else fault_name(fault)
+        labelled.append((Job(path.name, path, Setup(bearing=example_bearing())), label))
+    return labelled
 
 
 def write_simulation(path: Path, scenario: Scenario, progress: Progress = unwatched) -> None:

@@ -1,11 +1,12 @@
-"""The models that belong to a workspace, in a folder beside it, and which of them is in use."""
+"""The models that belong to a workspace, in a folder beside it, and which of them are in use."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import count
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from msgspec import structs
 
@@ -13,84 +14,108 @@ from tractiondiag_core.errors import FileError
 from tractiondiag_core.files import file_name, make_folder, move_file
 from tractiondiag_core.formats.model_file import SUFFIX
 from tractiondiag_core.formats.oil_models import read_depot_model, read_model_card, read_outlook, write_depot_model
+from tractiondiag_core.formats.signal_models import read_signal_card, read_signal_model, write_signal_model
 from tractiondiag_core.history.standing import Status
 from tractiondiag_core.history.workspace import Action, Workspace
 from tractiondiag_core.oil.model.card import ModelCard
 from tractiondiag_core.oil.model.depot_model import DepotModel
 from tractiondiag_core.oil.model.outlook import Outlook
+from tractiondiag_core.signals.model.card import SignalCard
+from tractiondiag_core.signals.model.signal_model import SignalModel
 
-_IN_USE_SETTING = "oil_model"
+Model = TypeVar("Model", DepotModel, SignalModel)
+Card = ModelCard | SignalCard
 
 _log = logging.getLogger(__name__)
 
 
 class Shelved(NamedTuple):
     path: Path
-    card: ModelCard
+    card: Card
     is_in_use: bool
+
+
+@dataclass(frozen=True)
+class Shelf(Generic[Model]):
+    """One model is in use for each job. Those from example data have places of their own, and displace no real one."""
+
+    prefix: str
+    read_card: Callable[[Path], Card]
+    read: Callable[[Path], Model]
+    write: Callable[[Path, Model], None]
+
+    def models(self, workspace: Workspace) -> list[Shelved]:
+        """Newest first."""
+        found = []
+        for path in model_folder(workspace).glob(f"{self.prefix}_*{SUFFIX}"):
+            try:
+                card = self.read_card(path)
+                found.append(Shelved(path, card, path == _path_in_use(workspace, card.job, card.is_example)))
+            except FileError as error:
+                _log.warning("A model is not listed: %s", error)
+        return sorted(found, key=lambda each: each.path.stat().st_mtime_ns, reverse=True)
+
+    def add(self, workspace: Workspace, model: Model) -> Shelved:
+        """Keep a model, and put it to use if it has earned that."""
+        make_folder(folder := model_folder(workspace))
+        names = (folder / f"{self.prefix}_{file_name(model.card.name)}_{number}{SUFFIX}" for number in count(1))
+        self.write(path := next(name for name in names if not name.exists()), model)
+        shelved = Shelved(path, model.card, model.card.beats_trivial)
+        if shelved.is_in_use:
+            set_in_use(workspace, shelved, True)
+        return shelved
+
+    def in_use(self, workspace: Workspace, job: str, for_example: bool) -> Model | None:
+        path = (for_example and _path_in_use(workspace, job, True)) or _path_in_use(workspace, job, False)
+        model: Model | None = _loaded(self.read, path, path.stat().st_mtime_ns) if path else None
+        return model
+
+
+OIL_SHELF = Shelf("oil", read_model_card, read_depot_model, write_depot_model)
+SIGNAL_SHELF = Shelf("signal", read_signal_card, read_signal_model, write_signal_model)
+
+
+@lru_cache(maxsize=4)
+def _loaded(read: Callable[[Path], Any], path: Path, modified: int) -> Any:
+    return read(path)
 
 
 def model_folder(workspace: Workspace) -> Path:
     return workspace.path.with_name(f"{workspace.path.stem}-models")
 
 
-def outlook_path(workspace: Workspace) -> Path:
-    return model_folder(workspace) / f"outlook{SUFFIX}"
+def _setting(job: str, is_example: bool) -> str:
+    return f"{job} model{' for examples' * is_example}"
 
 
-def shelved_models(workspace: Workspace) -> list[Shelved]:
-    """Newest first."""
-    in_use, found = path_in_use(workspace), []
-    for path in model_folder(workspace).glob(f"oil_*{SUFFIX}"):
-        try:
-            found.append(Shelved(path, read_model_card(path), path == in_use))
-        except FileError as error:
-            _log.warning("A model is not listed: %s", error)
-    return sorted(found, key=lambda each: each.path.stat().st_mtime_ns, reverse=True)
-
-
-def shelve(workspace: Workspace, model: DepotModel) -> Path:
-    """Keep a model, and put it to use if it has earned that."""
-    make_folder(folder := model_folder(workspace))
-    names = (folder / f"oil_{file_name(model.card.name)}_{number}{SUFFIX}" for number in count(1))
-    write_depot_model(path := next(name for name in names if not name.exists()), model)
-    if model.card.beats_trivial and (workspace.is_example or not model.card.is_example):
-        use_model(workspace, path)
-    return path
-
-
-def import_model(workspace: Workspace, path: Path) -> Path:
-    return shelve(workspace, read_depot_model(path))
-
-
-def use_model(workspace: Workspace, path: Path | None) -> None:
-    with workspace.changing(Action.CORRECT) as pen:
-        pen.set_setting(_IN_USE_SETTING, path.name if path else "")
-
-
-def discard_model(workspace: Workspace, path: Path) -> None:
-    """Into a folder of its own, since it may have come from records that are not here to train it again."""
-    if path == path_in_use(workspace):
-        use_model(workspace, None)
-    make_folder(discarded := path.parent / "discarded")
-    move_file(path, discarded / f"{path.stem}_{path.stat().st_mtime_ns}{SUFFIX}")
-
-
-def path_in_use(workspace: Workspace) -> Path | None:
+def _path_in_use(workspace: Workspace, job: str, is_example: bool) -> Path | None:
     with workspace.reading() as ledger:
-        name = ledger.setting(_IN_USE_SETTING)
+        name = ledger.setting(_setting(job, is_example))
     path = model_folder(workspace) / Path(name or "").name
     return path if path.is_file() else None  # a backup restored on another laptop names a model that is not there
 
 
+def set_in_use(workspace: Workspace, shelved: Shelved, is_in_use: bool) -> None:
+    with workspace.changing(Action.CORRECT) as pen:
+        pen.set_setting(_setting(shelved.card.job, shelved.card.is_example), shelved.path.name if is_in_use else "")
+
+
+def discard_model(workspace: Workspace, shelved: Shelved) -> None:
+    """Into a folder of its own, since it may have come from records that are not here to train it again."""
+    if shelved.is_in_use:
+        set_in_use(workspace, shelved, False)
+    path = shelved.path
+    make_folder(discarded := path.parent / "discarded")
+    move_file(path, discarded / f"{path.stem}_{path.stat().st_mtime_ns}{SUFFIX}")
+
+
 def model_in_use(workspace: Workspace) -> DepotModel | None:
-    path = path_in_use(workspace)
-    return _load(path, path.stat().st_mtime_ns) if path else None
+    """For oil tests."""
+    return OIL_SHELF.in_use(workspace, "oil", workspace.is_example)
 
 
-@lru_cache(maxsize=2)
-def _load(path: Path, modified: int) -> DepotModel:
-    return read_depot_model(path)
+def outlook_path(workspace: Workspace) -> Path:
+    return model_folder(workspace) / f"outlook{SUFFIX}"
 
 
 def load_outlook(workspace: Workspace) -> Outlook | None:

@@ -1,9 +1,10 @@
 """Diagnosing what a recording holds: its drive, and each of its bearings."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 import numpy as np
+from msgspec import structs
 
 from tractiondiag_core import __version__
 from tractiondiag_core.charts.trace import Sketch, Trace, sketch
@@ -13,28 +14,68 @@ from tractiondiag_core.progress import Progress, part, unwatched
 from tractiondiag_core.signals import spectra
 from tractiondiag_core.signals.drive.diagnose import diagnose_drive
 from tractiondiag_core.signals.drive.diagnosis import DriveDiagnosis, DriveTraces
+from tractiondiag_core.signals.model.signal_model import VIBRATION, Observation, SignalModel
 from tractiondiag_core.signals.recording import Channel
-from tractiondiag_core.signals.result import DRIVE, ENVELOPE, PATH_AFTER, PATH_BEFORE, SPECTRUM, SignalResult, Source
+from tractiondiag_core.signals.result import (
+    DRIVE,
+    ENVELOPE,
+    PATH_AFTER,
+    PATH_BEFORE,
+    SCORE,
+    SPECTRUM,
+    SignalResult,
+    Source,
+)
 from tractiondiag_core.signals.roles import CURRENT_ROLES, DRIVE_ROLES, Role
 from tractiondiag_core.signals.statistics import statistics_of
 from tractiondiag_core.workflows.recordings import OpenRecording, Setup, trace_of, within
+
+ModelFinder = Callable[[str, bool], SignalModel | None]  # for a job, and whether the recording is simulated
 
 MOST_DIAGNOSED_CHANNELS = 32
 _DETAIL_CYCLES = 4
 
 
-def diagnose_recording(opened: OpenRecording, setup: Setup, progress: Progress = unwatched) -> list[SignalResult]:
-    """A result for the drive, if it has currents, and then one for each vibration channel."""
+def no_model(job: str, is_simulated: bool) -> None:
+    """The physical diagnosis stands alone."""
+
+
+def observations(opened: OpenRecording, setup: Setup) -> list[Observation]:
+    """The drive, if the recording has currents, and then each vibration channel."""
+    by_role = _channels_by_role(opened, setup)
+    is_simulated, speed = opened.recording.is_simulated, next(iter(by_role[Role.SPEED]), None)
+    rpm = setup.rpm or (_mean_rpm(speed) if speed and by_role[Role.VIBRATION] else None) or opened.recording.rpm
+    orders = setup.bearing.orders if setup.bearing else None
+    drive = {role.value: by_role[role][0] for role in DRIVE_ROLES if by_role[role]}
+    found = [Observation(drive, None, None, is_simulated)] if any(by_role[role] for role in CURRENT_ROLES) else []
+    return found + [Observation({VIBRATION: each}, rpm, orders, is_simulated) for each in by_role[Role.VIBRATION]]
+
+
+def diagnose_recording(
+    opened: OpenRecording, setup: Setup, progress: Progress = unwatched, model_for: ModelFinder = no_model
+) -> list[SignalResult]:
+    found, results = observations(opened, setup), []
+    for done, seen in enumerate(found):
+        step, is_bearing = part(progress, done / len(found), (done + 1) / len(found)), VIBRATION in seen.channels
+        physics = part(step, 0, 0.7)
+        result = (
+            _bearing_result(opened, setup, seen, physics)
+            if is_bearing
+            else _drive_result(opened, seen.channels, physics)
+        )
+        if model := model_for("bearing" if is_bearing else "drive", seen.is_simulated):
+            opinion, scores = model.opinion(seen, part(step, 0.7, 1))
+            plots = {**result.plots, SCORE: sketch(SCORE, "", scores, points=4000)} if scores else result.plots
+            result = structs.replace(result, opinion=opinion, plots=plots)
+        results.append(result)
+    return results
+
+
+def _channels_by_role(opened: OpenRecording, setup: Setup) -> dict[Role, list[Channel]]:
     channels = [within(channel, setup.span_s) for channel in opened.at_rate(setup.rate_hz).channels]
     by_role = {role: [each for each in channels if setup.roles.get(each.name) is role] for role in Role}
     _check(by_role)
-    has_drive, vibrations = any(by_role[role] for role in CURRENT_ROLES), by_role[Role.VIBRATION]
-    count = has_drive + len(vibrations)
-    steps = (part(progress, done / count, (done + 1) / count) for done in range(count))
-    drive = {role.value: by_role[role][0] for role in DRIVE_ROLES if by_role[role]}
-    results = [_drive_result(opened, drive, next(steps))] if has_drive else []
-    speed = next(iter(by_role[Role.SPEED]), None)
-    return results + [_bearing_result(opened, setup, channel, speed, next(steps)) for channel in vibrations]
+    return by_role
 
 
 def _check(by_role: Mapping[Role, list[Channel]]) -> None:
@@ -45,15 +86,11 @@ def _check(by_role: Mapping[Role, list[Channel]]) -> None:
         raise BadValue(_("More than one channel is taken for {role}. Say which to use.").format(role=doubled[0].value))
 
 
-def _bearing_result(
-    opened: OpenRecording, setup: Setup, channel: Channel, speed: Channel | None, progress: Progress
-) -> SignalResult:
+def _bearing_result(opened: OpenRecording, setup: Setup, seen: Observation, progress: Progress) -> SignalResult:
     from tractiondiag_core.signals.bearing.diagnose import diagnose_bearing  # scipy would slow the start
 
-    rpm = setup.rpm or (_mean_rpm(speed) if speed else None) or opened.recording.rpm
-    diagnosis, envelope = diagnose_bearing(
-        channel, rpm, setup.bearing.orders if setup.bearing else None, speed, progress
-    )
+    channel, speed = seen.channels[VIBRATION], next(iter(_channels_by_role(opened, setup)[Role.SPEED]), None)
+    diagnosis, envelope = diagnose_bearing(channel, seen.rpm, seen.orders, speed, progress)
     plots: dict[str, Sketch] = {}
     if envelope:
         plots[ENVELOPE] = sketch(channel.name, "dB", Trace(envelope.levels_db, 0, envelope.step_hz), points=4000)

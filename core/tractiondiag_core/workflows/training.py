@@ -1,7 +1,6 @@
 """Training models and comparing methods. This loads scikit-learn, so callers import it when the work starts."""
 
 import datetime
-from pathlib import Path
 
 import numpy as np
 
@@ -21,18 +20,18 @@ from tractiondiag_core.oil.model.records import Record, groups_of
 from tractiondiag_core.oil.model.training import train_model
 from tractiondiag_core.progress import Progress, part, tracked, unwatched
 from tractiondiag_core.workflows.importing import file_intake
-from tractiondiag_core.workflows.models import model_folder, outlook_path, shelve
+from tractiondiag_core.workflows.models import model_folder, outlook_path
 from tractiondiag_core.workflows.oil_file import OilFile
 
 _MOST_COMPARED_TESTS = 2000
 _SWEPT_KS = (2, 3, 4)
 
 
-def train_on_workspace(workspace: Workspace, progress: Progress = unwatched) -> Path:
+def train_on_workspace(workspace: Workspace, progress: Progress = unwatched) -> DepotModel:
     tests = [test for unit in _units(workspace, part(progress, 0, 0.05)) for test in unit.tests.values()]
     records = [Record(t.sample, t.review.phenomena, t.review.repair_level, t.review.action) for t in tests]
     now = datetime.datetime.now()
-    return shelve(workspace, train_model(records, f"{now:%Y-%m-%d %H:%M}", "", now.date(), part(progress, 0.05, 1)))
+    return train_model(records, f"{now:%Y-%m-%d %H:%M}", "", now.date(), part(progress, 0.05, 1))
 
 
 def train_on_file(file: OilFile, name: str, progress: Progress = unwatched) -> DepotModel:

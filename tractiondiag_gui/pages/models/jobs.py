@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from tractiondiag_core.workflows.signal_training import train_on_recordings as train_on_recordings
     from tractiondiag_core.workflows.training import compare_on as compare_on
     from tractiondiag_core.workflows.training import train_on_file as train_on_file
     from tractiondiag_core.workflows.training import train_on_workspace as train_on_workspace
@@ -13,4 +14,5 @@ if TYPE_CHECKING:
 def __getattr__(name: str) -> Any:
     if name.startswith("_"):
         raise AttributeError(name)
-    return getattr(import_module("tractiondiag_core.workflows.training"), name)
+    module = "signal_training" if name == "train_on_recordings" else "training"
+    return getattr(import_module(f"tractiondiag_core.workflows.{module}"), name)

@@ -1,17 +1,25 @@
 """The Models page: a tab for each thing that can be learnt."""
 
+from collections.abc import Callable
+
 from PySide6.QtWidgets import QTabWidget
 
 from tractiondiag_core.i18n import _
 from tractiondiag_core.oil.model.outlook import Outlook
+from tractiondiag_core.progress import Progress
 from tractiondiag_core.reports.model_report import outlook_banner, outlook_sections
+from tractiondiag_core.signals.model.signal_model import SignalModel
 from tractiondiag_core.workflows.models import load_outlook
 from tractiondiag_gui.page import Page
 from tractiondiag_gui.pages.models import jobs
+from tractiondiag_gui.pages.models.detectors import SignalModels
+from tractiondiag_gui.pages.models.labels import LabelledRecordings
 from tractiondiag_gui.pages.models.phenomena import PhenomenaModels
 from tractiondiag_gui.session import Session
 from tractiondiag_gui.widgets.controls import button, card, inset, label, row
 from tractiondiag_gui.widgets.result_view import ResultView
+
+PHENOMENA, OUTLOOK, DETECTORS, LABELS = range(4)
 
 
 class ModelsPage(Page):
@@ -26,17 +34,27 @@ class ModelsPage(Page):
             row((label(purpose, wrap=True), 1), button(_("Train the outlook"), self._train_outlook, kind="primary"))
         )
         self.tabs = QTabWidget()
-        self.tabs.addTab(inset(self.phenomena), _("Fault phenomena"))
-        self.tabs.addTab(inset(start, (self.outlook, 1)), _("Outlook"))
+        self.tabs.addTab(inset(self.phenomena), _("Oil models"))
+        self.tabs.addTab(inset(start, (self.outlook, 1)), _("Oil outlook"))
+        self.labels = LabelledRecordings(self)
+        self.detectors = SignalModels(self, lambda: self.tabs.setCurrentIndex(LABELS), self.labels.train_on_examples)
+        self.labels.training_wanted.connect(self._train_detector)
+        self.tabs.addTab(inset(self.detectors), _("Signal models"))
+        self.tabs.addTab(inset(self.labels), _("Labelled recordings"))
         self.lay_out(_("Models"), (), self.tabs)
 
     def reload(self) -> None:
         self.phenomena.reload()
+        self.detectors.reload()
+        self.labels.reload()
         self.load(load_outlook, self._show_outlook)
 
     def _show_outlook(self, outlook: Outlook | None) -> None:
         if outlook:
             self.outlook.display(outlook_banner(outlook.card), outlook_sections(outlook.card))
+
+    def _train_detector(self, work: Callable[[Progress], SignalModel]) -> None:
+        self.detectors.add(_("Training…"), work, then=lambda: self.tabs.setCurrentIndex(DETECTORS))
 
     def _train_outlook(self) -> None:
         session = self.session

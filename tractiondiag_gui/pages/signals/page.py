@@ -7,6 +7,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
 
+from tractiondiag_core.errors import UserError
 from tractiondiag_core.formats import recordings, sheets
 from tractiondiag_core.history.recordings import NewRecording, save_recordings
 from tractiondiag_core.history.records import Component, ComponentKind
@@ -20,11 +21,13 @@ from tractiondiag_core.workflows import batches
 from tractiondiag_core.workflows.batches import Job
 from tractiondiag_core.workflows.example_recordings import write_bearing_examples, write_drive_example
 from tractiondiag_core.workflows.fleet import bearings_of, fleet_statuses
+from tractiondiag_core.workflows.models import SIGNAL_SHELF, Shelved
 from tractiondiag_core.workflows.recordings import Setup
 from tractiondiag_core.workflows.signal_exports import lines_export
+from tractiondiag_gui.dialogs.batch import BatchDialog
 from tractiondiag_gui.dialogs.files import ask_file_to_open, ask_folder, list_recent
+from tractiondiag_gui.dialogs.label import LabelDialog
 from tractiondiag_gui.page import Page
-from tractiondiag_gui.pages.signals.batch_dialog import BatchDialog
 from tractiondiag_gui.pages.signals.batch_list import BatchList, Entry
 from tractiondiag_gui.pages.signals.bench import Bench, Loaded, load
 from tractiondiag_gui.pages.signals.recording_view import RecordingView
@@ -39,6 +42,7 @@ class SignalsPage(Page):
         super().__init__(session)
         self._bench = session.kept(Bench)
         self._bearings: dict[str, Bearing] = {}
+        self._models: list[Path] | None = None
         self.view, self.batch = RecordingView(self), BatchList()
         self._views = QStackedWidget()
         for view in (self._welcome(), self.view, self.batch):
@@ -71,6 +75,7 @@ class SignalsPage(Page):
             return bearings_of(workspace), [each for each in components if each.kind is not ComponentKind.TRANSFORMER]
 
         self.load(read, self._offer)
+        self.load(SIGNAL_SHELF.models, self._follow_models)
 
     def receive(self, subject: object) -> None:
         """A recording, a folder, several recordings, or the unit for which to open one."""
@@ -115,6 +120,8 @@ class SignalsPage(Page):
 
     def _menu(self) -> QMenu:
         menu = QMenu()
+        self._label_action = menu.addAction(_("Label this for training…"), self._ask_label)
+        menu.addSeparator()
         menu.addAction(_("Diagnose a folder…"), self._ask_for_folder)
         menu.addAction(_("Diagnose a sheet of recordings…"), self._ask_for_sheet)
         menu.addAction(_("Try example bearings"), self._try_examples)
@@ -128,6 +135,23 @@ class SignalsPage(Page):
     def _offer(self, known: tuple[dict[str, Bearing], list[Component]]) -> None:
         self._bearings = known[0]
         self.view.form.offer(*known)
+
+    def _follow_models(self, shelved: list[Shelved]) -> None:
+        before, self._models = self._models, [each.path for each in shelved if each.is_in_use]
+        if before not in (None, self._models):
+            self.view.diagnose_again()
+
+    def _ask_label(self) -> None:
+        subject = _("The selected span") if self.view.plots.time.selection else _("The whole recording")
+        dialog = LabelDialog(self, subject, self.session.preferences.labelled)
+        dialog.settled.connect(self._label)
+        dialog.open()
+
+    def _label(self, label: str) -> None:
+        try:
+            self.session.add_labels([self.view.labelled(label)])
+        except UserError as error:
+            self.activity.show_error(error)
 
     def _setup(self) -> Setup:
         return Setup(roles=self.session.preferences.channel_roles)
@@ -146,7 +170,7 @@ class SignalsPage(Page):
             self._run_batch(lambda progress: batches.sheet_jobs(path, setup, bearings))
 
     def _ask_batch(self, make_jobs: Callable[[Setup], list[Job]]) -> None:
-        dialog = BatchDialog(self, self._setup(), self._bearings)
+        dialog = BatchDialog(self, self._setup(), self._bearings, _("Diagnose several recordings"), _("Diagnose"))
         dialog.settled.connect(lambda setup: self._run_batch(lambda progress: make_jobs(setup)))
         dialog.open()
 
@@ -167,7 +191,9 @@ class SignalsPage(Page):
 
     def _run_batch(self, make_jobs: Callable[[Progress], list[Job]]) -> None:
         def work(progress: Progress) -> list[Entry]:
-            return batches.run_batch(make_jobs(part(progress, 0, 0.1)), part(progress, 0.1, 1))
+            return batches.run_batch(
+                make_jobs(part(progress, 0, 0.1)), part(progress, 0.1, 1), self.session.signal_model
+            )
 
         self.activity.run(_("Diagnosing…"), work, self._show_batch)
 
@@ -194,6 +220,7 @@ class SignalsPage(Page):
 
     def _enable_actions(self) -> None:
         is_open = self._views.currentWidget() is self.view
+        self._label_action.setEnabled(is_open)
         self._back.setVisible(is_open and bool(self._bench.batch))
         for each in (self._save_button, self.report_button):
             each.setEnabled(is_open and bool(self.view.verdicts.results))

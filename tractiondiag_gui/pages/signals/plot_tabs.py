@@ -13,6 +13,7 @@ from tractiondiag_core.progress import Progress, tracked
 from tractiondiag_core.reports.bearing_report import envelope_lane, spectrum_lane
 from tractiondiag_core.reports.content import Section
 from tractiondiag_core.reports.drive_report import fault_shades, residual_lanes
+from tractiondiag_core.reports.signal_opinion import score_lanes
 from tractiondiag_core.reports.signal_report import waveform_title
 from tractiondiag_core.signals import spectra
 from tractiondiag_core.signals.bearing.diagnosis import BearingDiagnosis
@@ -105,7 +106,7 @@ class PlotTabs(QWidget):
             Lane(waveform_title(name, self._channels[name].unit), trace, earlier.get(name))
             for name, trace in self._traces.items()
         )
-        self.waveforms.display(tuple(lanes), self._time_unit, shades)
+        self.waveforms.display((*lanes, *(score_lanes(result) if result else ())), self._time_unit, shades)
         self.residuals.display(residual_lanes(result) if result else (), "s", shades)
         self.spectrogram.display(f"{subject}, Hz", self._traces.get(subject))
         envelope = result.plots.get(ENVELOPE) if result else None

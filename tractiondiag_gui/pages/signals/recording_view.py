@@ -9,10 +9,11 @@ from PySide6.QtWidgets import QWidget
 from tractiondiag_core.errors import UserError
 from tractiondiag_core.i18n import _
 from tractiondiag_core.reports.batch_report import BatchLine
-from tractiondiag_core.signals.result import SignalResult
+from tractiondiag_core.signals.result import DRIVE, SignalResult
 from tractiondiag_core.signals.roles import Role
 from tractiondiag_core.workflows.batches import Job
 from tractiondiag_core.workflows.fleet import saved_recordings
+from tractiondiag_core.workflows.labelling import Labelled, label_recording
 from tractiondiag_core.workflows.recordings import Setup
 from tractiondiag_core.workflows.signal_results import diagnose_recording
 from tractiondiag_gui.dialogs.bearing import BearingDialog
@@ -72,6 +73,18 @@ class RecordingView(QWidget):
         serial, date = self.form.serial.text().strip(), self.form.date.value()
         return [BatchLine(self._loaded.opened.path.name, serial, date, result) for result in results]
 
+    def labelled(self, label: str) -> Labelled:
+        """The selected span, or else the whole, of the channel in view."""
+        assert self._loaded
+        job, opened, result = self._loaded.job, self._loaded.opened, self.verdicts.result
+        if result and result.subject != DRIVE:
+            job = replace(job, channel=result.subject, only="bearing")
+        return label_recording(opened, replace(job.setup_for(opened), span_s=self.plots.time.selection), label)
+
+    def diagnose_again(self) -> None:
+        if self._loaded:
+            self._diagnose()
+
     def display(self, loaded: Loaded) -> None:
         self._loaded, self._span = loaded, None
         simulated = f" · {_('Simulated.')}" if loaded.opened.recording.is_simulated else ""
@@ -118,9 +131,8 @@ class RecordingView(QWidget):
             self._plot(setup)
         self._remember(replace(self._loaded.job, setup=setup))
         self.verdicts.withhold("", headline=_("Diagnosing…"))
-        self._runner.start(
-            partial(diagnose_recording, self._loaded.opened, replace(setup, span_s=self._span)), self._show
-        )
+        work = partial(diagnose_recording, self._loaded.opened, replace(setup, span_s=self._span))
+        self._runner.start(partial(work, model_for=self._page.session.signal_model), self._show)
 
     def _show(self, results: list[SignalResult]) -> None:
         assert self._loaded

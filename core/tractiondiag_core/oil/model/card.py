@@ -65,6 +65,10 @@ class ModelCard(Struct, frozen=True):
     cases: tuple[PastCase, ...]
 
     @property
+    def job(self) -> str:
+        return "oil"
+
+    @property
     def phenomena(self) -> list[str]:
         return list(self.result.by_phenomenon)
 

@@ -1,0 +1,1 @@
+"""Detectors learnt from a depot's labelled recordings. Only `training` loads scikit-learn."""

@@ -1,0 +1,117 @@
+"""Recordings, or spans of them, with what the depot knows them to show."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from msgspec import Struct
+
+from tractiondiag_core.errors import BadValue, FileError
+from tractiondiag_core.formats.recording_sheet import SheetRow, parse_amount, read_recording_sheet
+from tractiondiag_core.history.records import parse_phenomena
+from tractiondiag_core.i18n import _
+from tractiondiag_core.numbers import brief
+from tractiondiag_core.progress import Progress, part
+from tractiondiag_core.signals.bearing_types import Bearing
+from tractiondiag_core.signals.model.card import HEALTHY
+from tractiondiag_core.signals.model.signal_model import Observation
+from tractiondiag_core.signals.result import DRIVE
+from tractiondiag_core.signals.roles import Role
+from tractiondiag_core.workflows.batches import Job, sheet_jobs
+from tractiondiag_core.workflows.recordings import OpenRecording, Setup, open_recording
+from tractiondiag_core.workflows.signal_results import observations
+
+_HEALTHY_WORDS = ("healthy", "good", "健康")
+_FOR_EVER_S = 1e12
+
+
+class Labelled(Struct, frozen=True):
+    """Kept in the preferences, so that labelling is not lost with the window."""
+
+    path: str
+    label: str
+    roles: dict[str, Role]
+    rate_hz: float | None  # as the user gave it
+    rpm: float | None
+    bearing: Bearing | None
+    span_s: tuple[float, float] | None
+    # What the list shows and the training plans with, without reading the file again:
+    subject: str
+    seconds: float
+    units: dict[str, str]
+    own_rate_hz: float
+    knows_bearing: bool
+    is_simulated: bool
+
+    @property
+    def identity(self) -> object:
+        return self.path, self.subject, self.span_s
+
+    def observe(self, progress: Progress) -> Observation:
+        setup = Setup(self.roles, self.rate_hz, self.rpm, self.bearing, self.span_s)
+        return _first_observation(open_recording(Path(self.path), progress), setup)
+
+
+def read_label(text: str) -> str:
+    names = parse_phenomena(text)
+    if names is None:
+        raise BadValue(_("Say what the recording shows: a fault in your own words, or “none”."))
+    return HEALTHY if text.strip().casefold() in _HEALTHY_WORDS else ";".join(names)
+
+
+def label_recording(opened: OpenRecording, setup: Setup, label: str) -> Labelled:
+    """Of several vibration channels, the first is the labelled one."""
+    seen = _first_observation(opened, setup)
+    if not seen.rate_hz:
+        raise FileError(opened.path, _("Enter the sampling rate."))
+    return Labelled(
+        *(str(opened.path.resolve()), label, dict(setup.roles), setup.rate_hz, setup.rpm, setup.bearing, setup.span_s),
+        subject=seen.channels[Role.VIBRATION].name if Role.VIBRATION in seen.channels else DRIVE,
+        seconds=min(channel.duration_s or 0 for channel in seen.channels.values()),
+        units={key: channel.unit for key, channel in seen.channels.items()},
+        own_rate_hz=seen.rate_hz,
+        knows_bearing=seen.knows_bearing,
+        is_simulated=seen.is_simulated,
+    )
+
+
+def _first_observation(opened: OpenRecording, setup: Setup) -> Observation:
+    if not (found := observations(opened, setup)):
+        raise FileError(opened.path, _("No channel is one that can be diagnosed. Say what each channel measures."))
+    return found[0]
+
+
+def label_jobs(labelled: Sequence[tuple[Job, str]], progress: Progress) -> list[Labelled]:
+    """All or none: a training set with rows silently missing would mislead."""
+    found = []
+    for done, (job, label) in enumerate(labelled):
+        if job.problem:
+            raise BadValue(job.problem)
+        opened = open_recording(job.path, part(progress, done / len(labelled), (done + 1) / len(labelled)))
+        found.append(label_recording(opened, job.setup_for(opened), label))
+    return found
+
+
+def label_sheet(path: Path, setup: Setup, bearings: Mapping[str, Bearing], progress: Progress) -> list[Labelled]:
+    """Rows with an empty `known_fault` are not labelled, and are left out."""
+    rows = zip(read_recording_sheet(path), sheet_jobs(path, setup, bearings), strict=True)
+    labelled = [(_within_row(job, row), read_label(text)) for row, job in rows if (text := row.text("known_fault"))]
+    if not labelled:
+        raise FileError(path, _("No row has a label in the column “known_fault”."))
+    return label_jobs(labelled, progress)
+
+
+def _within_row(job: Job, row: SheetRow) -> Job:
+    """Where a sheet says when the fault began, what came before is not taught as the fault."""
+    onsets = [parse_amount(text) or 0 for text in row.text("known_onset_s").split(";") if text.strip() not in ("", "0")]
+    job = replace(job, only="bearing" if job.channel or job.setup.bearing else None)
+    return replace(job, setup=replace(job.setup, span_s=(max(onsets), _FOR_EVER_S))) if onsets else job
+
+
+def imbalance_text(labelled: Sequence[Labelled]) -> str:
+    healthy = sum(each.seconds for each in labelled if each.label == HEALTHY)
+    faulty = sum(each.seconds for each in labelled) - healthy
+    if not (healthy and faulty > 1e-9):
+        return _("Training needs both healthy and faulty recordings.")
+    message = _("Healthy: {healthy} s. Faulty: {faulty} s. The imbalance ratio is {ratio}.")
+    return message.format(healthy=brief(healthy), faulty=brief(faulty), ratio=brief(healthy / faulty))

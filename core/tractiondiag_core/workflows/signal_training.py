@@ -1,0 +1,84 @@
+"""Training a detector on labelled recordings. This loads scikit-learn, so callers import it when the work starts."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from tractiondiag_core.errors import FileError, UserError
+from tractiondiag_core.i18n import _
+from tractiondiag_core.oil.sample import serial_key
+from tractiondiag_core.progress import Progress, part, unwatched
+from tractiondiag_core.signals.features.extract import Windows
+from tractiondiag_core.signals.features.recipes import Recipe
+from tractiondiag_core.signals.model.card import HEALTHY
+from tractiondiag_core.signals.model.signal_model import SignalModel, is_same_unit
+from tractiondiag_core.signals.model.splitting import Pool
+from tractiondiag_core.signals.model.training import Blueprint, train_signal_model
+from tractiondiag_core.signals.result import DRIVE
+from tractiondiag_core.workflows.labelling import Labelled
+
+MOST_WINDOWS, MOST_LABELS = 50_000, 20
+
+
+def train_on_recordings(
+    labelled: Sequence[Labelled], name: str, as_in_paper: bool = False, progress: Progress = unwatched
+) -> SignalModel:
+    spellings = {serial_key(each.label): each.label for each in reversed(labelled)}
+    labels = sorted(spellings.values())
+    if len(labels) < 2 or labels[0] != HEALTHY:
+        raise UserError(_("Training needs both healthy and faulty recordings."))
+    if len(labels) > MOST_LABELS:
+        raise UserError(_("A model can tell at most {most} labels apart.").format(most=MOST_LABELS))
+    blueprint, count = _blueprint(labelled, as_in_paper), len(labelled)
+    windows = [
+        _windows(
+            each, blueprint, MOST_WINDOWS // count or 1, part(progress, 0.4 * done / count, 0.4 * (done + 1) / count)
+        )
+        for done, each in enumerate(labelled)
+    ]
+    sizes, paths = [len(each.features) for each in windows], [each.path for each in labelled]
+    pool = Pool(
+        features=np.concatenate([each.features for each in windows]),
+        classes=np.repeat([labels.index(spellings[serial_key(each.label)]) for each in labelled], sizes),
+        recordings=np.repeat(np.unique(paths, return_inverse=True)[1], sizes),
+        starts_s=np.concatenate([each.starts_s for each in windows]),
+        length_s=max(each.length_s for each in windows),
+    )
+    return train_signal_model(pool, labels, windows[0].names, blueprint, name, part(progress, 0.4, 1))
+
+
+def _blueprint(labelled: Sequence[Labelled], as_in_paper: bool) -> Blueprint:
+    """All are brought down to the slowest rate, or the model would learn the rate."""
+    keys = [key for key in labelled[0].units if all(key in each.units for each in labelled)]
+    is_drive = labelled[0].subject == DRIVE
+    if not keys or (is_drive and not {"ia", "ib"} <= set(keys)):
+        raise UserError(_("A model needs recordings of one kind: all with vibration, or all with ia and ib."))
+    units = {key: max(each.units[key] for each in labelled) for key in keys}
+    for each in labelled:
+        if not all(is_same_unit(each.units[key], unit) for key, unit in units.items()):
+            raise FileError(Path(each.path), _("Its units differ from those of the other recordings."))
+    recipes = (Recipe.PAPER_BEARING, Recipe.PAPER_DRIVE) if as_in_paper else (Recipe.BEARING, Recipe.DRIVE)
+    return Blueprint(
+        recipes[is_drive],
+        units,
+        rate_hz=float(f"{min(each.own_rate_hz for each in labelled):.7g}"),
+        needs_bearing=not (is_drive or as_in_paper) and all(each.knows_bearing for each in labelled),
+        is_example=any(each.is_simulated for each in labelled),
+    )
+
+
+def _windows(labelled: Labelled, blueprint: Blueprint, most: int, progress: Progress) -> Windows:
+    seen = labelled.observe(part(progress, 0, 0.5))
+    if blueprint.units.keys() - seen.channels.keys() or not seen.rate_hz:
+        raise FileError(Path(labelled.path), _("It has changed since it was labelled. Remove it and add it again."))
+    found = seen.windows(
+        blueprint.recipe, list(blueprint.units), blueprint.rate_hz, blueprint.needs_bearing, part(progress, 0.5, 1)
+    )
+    if not len(found.features):
+        raise FileError(
+            Path(labelled.path),
+            _("It is shorter than one window, which is {seconds:.2g} s.").format(seconds=found.length_s),
+        )
+    kept = slice(None, None, -(-len(found.features) // most))
+    return Windows(found.starts_s[kept], found.length_s, found.features[kept], found.names)

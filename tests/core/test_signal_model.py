@@ -1,0 +1,135 @@
+from dataclasses import replace
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.pdfs import page_texts
+from tests.signals import BEARING, ORDERS, recording_file, vibration
+from tractiondiag_core.errors import UserError
+from tractiondiag_core.formats.recordings import read_recording, write_recording
+from tractiondiag_core.formats.signal_models import read_signal_model, write_signal_model
+from tractiondiag_core.progress import unwatched
+from tractiondiag_core.signals.judgement import Refusal
+from tractiondiag_core.signals.model.signal_model import Observation
+from tractiondiag_core.signals.model.splitting import LEFT_OUT, Pool, assign_folds
+from tractiondiag_core.signals.model.voting import recording_class
+from tractiondiag_core.simulate.drive import Injection, Scenario
+from tractiondiag_core.workflows.example_recordings import write_simulation
+from tractiondiag_core.workflows.labelling import label_sheet
+from tractiondiag_core.workflows.recordings import Setup
+from tractiondiag_core.workflows.signal_training import train_on_recordings
+
+RELEASED = Path(__file__).parent / "released"
+
+
+def sheet_of(folder, faults):
+    rows = [
+        f"{recording_file(folder / f'{n}.npz', fault, 10 + n).name},{ORDERS},{fault}" for n, fault in enumerate(faults)
+    ]
+    (folder / "sheet.csv").write_text("\n".join(["file,bpfo,bpfi,bsf,ftf,known_fault", *rows]))
+    return folder / "sheet.csv"
+
+
+def trained(folder, faults):
+    return train_on_recordings(label_sheet(sheet_of(folder, faults), Setup(), {}, unwatched), "test")
+
+
+@pytest.fixture(scope="module")
+def model(tmp_path_factory):
+    return trained(tmp_path_factory.mktemp("set"), ["none"] * 9 + ["outer"] * 3 + ["inner"] * 3)
+
+
+def seen(fault, rpm=2400, change=lambda channel: channel, **options):
+    return Observation({"vibration": change(vibration(fault, 77, **options).channels[0])}, rpm, BEARING.orders, False)
+
+
+@pytest.mark.parametrize(("fault", "found"), [("none", None), ("outer", "outer"), ("inner", "inner")])
+def test_it_names_the_faults_of_unseen_recordings_also_after_saving(model, tmp_path, fault, found):
+    write_signal_model(tmp_path / "m.tdm", model)
+    (opinion, scores), (again, same) = (
+        each.opinion(seen(fault)) for each in (model, read_signal_model(tmp_path / "m.tdm"))
+    )
+    assert (opinion.declined, opinion.fault, again) == (None, found, opinion)
+    assert np.array_equal(scores.values, same.values)
+
+
+def test_a_model_of_the_first_released_format_still_works():
+    assert read_signal_model(RELEASED / "signal-model-1.tdm").opinion(seen("outer"))[0].fault == "outer"
+
+
+def test_a_faster_recording_is_resampled(model):
+    assert model.opinion(seen("outer", rate_hz=51_200))[0].declined is None
+
+
+@pytest.mark.parametrize(
+    ("options", "reason"),
+    [
+        ({"rate_hz": 12_000}, Refusal.RATE_TOO_LOW),
+        ({"rpm": None}, Refusal.NEEDS_BEARING),
+        ({"seconds": 0.1}, Refusal.TOO_SHORT),
+        ({"change": lambda channel: replace(channel, unit="g")}, Refusal.OTHER_UNITS),
+        ({"change": lambda channel: replace(channel, values=channel.values.clip(-1, 1))}, Refusal.FLAWED),
+    ],
+)
+def test_a_recording_that_differs_is_declined(model, options, reason):
+    assert model.opinion(seen("outer", **options))[0].declined is reason
+
+
+@given(st.integers(0, 10**6), st.sampled_from([0.01, 0.05, 0.15]), st.integers(200, 20_000))
+def test_stray_windows_do_not_raise_a_long_recording_but_a_stretch_does(seed, rate, count):
+    classes = (np.random.default_rng(seed).random(count) < rate).astype(np.intp)
+    assert recording_class(classes, 20, rate) == 0
+    classes[-40:] = 2
+    assert recording_class(classes, 20, rate) == 2
+
+
+def test_recordings_stay_on_one_side_and_a_lone_one_is_parted_with_a_gap():
+    recordings, starts = np.repeat(range(5), 30), np.tile(np.arange(30) / 2, 5)
+    folds = assign_folds(Pool(np.zeros((150, 1)), (recordings == 4).astype(np.intp), recordings, starts, 1.0))
+    assert [len(set(folds[recordings == each])) for each in range(4)] == [1] * 4
+    parts = [starts[(recordings == 4) & (folds == fold)] for fold in sorted(set(folds) - {LEFT_OUT})]
+    assert [later.min() - (earlier.max() + 1) >= 1 for earlier, later in pairwise(parts)] == [True, True]
+
+
+@pytest.mark.parametrize("faults", [["none"] * 2, ["outer"] * 2])
+def test_one_class_is_not_enough(tmp_path, faults):
+    with pytest.raises(UserError, match="both healthy and faulty"):
+        trained(tmp_path, faults)
+
+
+def test_the_command_line_trains_and_applies_a_bearing_model(cli, tmp_path):
+    sheet, model = sheet_of(tmp_path, ["none"] * 4 + ["outer"]), tmp_path / "m.tdm"
+    training = cli("train-signal", "--sheet", sheet, "--out", model, "--pdf", tmp_path / "r.pdf")
+    assert all(words in training.out for words in ("one recording of outer", "Biased-SVM", "Confusion matrix"))
+    assert "penalty" in " ".join(page_texts((tmp_path / "r.pdf").read_bytes()))
+    (found,) = cli(
+        "bearing", tmp_path / "4.npz", "--orders", ORDERS, "--model", model, "--json", "--pdf", tmp_path / "r.pdf"
+    ).json
+    assert (found["verdict"], found["model"]["fault"]) == ("act", "outer")
+    assert "The model's score" in " ".join(page_texts((tmp_path / "r.pdf").read_bytes()))
+    assert cli("drive", tmp_path / "4.npz", "--model", model).status == 2
+
+
+def test_a_model_of_simulated_drives_judges_simulated_ones_only(cli, tmp_path):
+    faults = ["none"] * 3 + ["sensor_gain:ia"] * 3
+    for seed, fault in enumerate(faults):
+        injections = () if fault == "none" else (Injection(fault, 0, 0.1),)
+        write_simulation(tmp_path / f"{seed}.npz", Scenario(seconds=0.6, injections=injections, seed=seed))
+    (tmp_path / "s.csv").write_text(
+        "file,known_fault\n" + "".join(f"{n}.npz,{fault}\n" for n, fault in enumerate(faults[:-1]))
+    )
+    assert cli("train-signal", "--sheet", tmp_path / "s.csv", "--out", tmp_path / "m.tdm", "--json").json[
+        "beats_trivial"
+    ]
+    assert (
+        cli("drive", tmp_path / "5.npz", "--model", tmp_path / "m.tdm", "--json").json[0]["model"]["fault"] == faults[5]
+    )
+    write_recording(tmp_path / "real.npz", replace(read_recording(tmp_path / "5.npz"), is_simulated=False))
+    assert (
+        "is real"
+        in cli("drive", tmp_path / "real.npz", "--model", tmp_path / "m.tdm", "--json").json[0]["model"]["declined"]
+    )
