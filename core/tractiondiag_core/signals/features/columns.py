@@ -14,8 +14,13 @@ Columns = dict[str, Floats]  # of each feature: its value in each window
 TINY = 1e-30  # keeps the ratios and logarithms of a flat window finite
 
 
+def mean(rows: Floats) -> Floats:
+    """A dot product is faster than `rows.mean`."""
+    return mean_product(rows, np.ones(rows.shape[1], rows.dtype))
+
+
 def centred(rows: Floats) -> Floats:
-    return np.asarray(rows - rows.mean(axis=1, keepdims=True))
+    return rows - mean(rows)[:, None]
 
 
 def mean_product(first: Floats, second: Floats) -> Floats:
@@ -31,6 +36,6 @@ def variance_and_kurtosis(rows: Floats) -> tuple[Floats, Floats]:
     """Centred first, since sums of raw powers cancel on a DC offset. A flat window has kurtosis 0."""
     squares = centred(rows)
     np.square(squares, out=squares)
-    variances = squares.mean(axis=1)
+    variances = mean(squares)
     squares /= variances[:, None] + TINY  # so that fourth powers fit float32 in any unit
     return variances, mean_product(squares, squares)

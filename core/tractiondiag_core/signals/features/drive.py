@@ -17,8 +17,8 @@ def drive_columns(batch: Batch) -> Columns:
     waves = {role: _averaged(rows) for role, rows in batch.items()}
     ia, ib = waves["ia"], waves["ib"]
     ic = waves.get("ic", -ia - ib)
-    scale = np.sqrt(_mean(ia**2 + ib**2 + ic**2) / 3 + TINY)[:, None]
-    currents = {"ia": ia / scale, "ib": ib / scale, "ic": ic / scale}
+    scale = np.sqrt(_tapered_mean(ia**2 + ib**2 + ic**2) / 3 + TINY)[:, None]
+    currents: Columns = {"ia": ia / scale, "ib": ib / scale, "ic": ic / scale}
     ratios = _symmetry(currents)
     if "ic" in waves:
         ratios |= _residual(currents)
@@ -34,7 +34,7 @@ def _averaged(rows: Samples) -> Floats:
     return np.asarray(rows[:, : count * size].reshape(len(rows), count, size).mean(axis=2, dtype=np.float64))
 
 
-def _mean(rows: Floats) -> Floats:
+def _tapered_mean(rows: Floats) -> Floats:
     """Tapered, so that the broken cycles at a window's ends do not count."""
     taper = np.hanning(rows.shape[1])
     return np.asarray(np.vecdot(rows, taper / taper.sum()))
@@ -42,8 +42,8 @@ def _mean(rows: Floats) -> Floats:
 
 def _symmetry(currents: Columns) -> Columns:
     """An offset or an open switch moves a phase's mean. The negative sequence shares the power out unequally."""
-    means = {f"{role}_mean": _mean(wave) for role, wave in currents.items()}
-    excess = {f"{role}_excess": (_mean(wave**2) - 1) / 2 for role, wave in currents.items()}
+    means: Columns = {f"{role}_mean": _tapered_mean(wave) for role, wave in currents.items()}
+    excess: Columns = {f"{role}_excess": (_tapered_mean(wave**2) - 1) / 2 for role, wave in currents.items()}
     return means | excess | {"offset": _size(means), "unbalance": _size(excess)}
 
 
@@ -55,16 +55,16 @@ def _size(phases: Columns) -> Floats:
 def _residual(currents: Columns) -> Columns:
     """The true currents add up to 0, so their sum is the sensors' error, and it follows a sensor of wrong gain."""
     residual = currents["ia"] + currents["ib"] + currents["ic"]
-    follows = {f"residual_with_{role}": _mean(residual * wave) for role, wave in currents.items()}
-    return follows | {"residual": np.sqrt(_mean(residual**2)), "residual_mean": _mean(residual)}
+    follows = {f"residual_with_{role}": _tapered_mean(residual * wave) for role, wave in currents.items()}
+    return follows | {"residual": np.sqrt(_tapered_mean(residual**2)), "residual_mean": _tapered_mean(residual)}
 
 
 def _link(uc1: Floats, uc2: Floats) -> Columns:
     """The controller evens out the readings of a sensor of wrong gain, but not their shares of the link's ripple."""
-    half = _mean(np.abs(uc1) + np.abs(uc2))[:, None] / 2 + TINY
+    half = _tapered_mean(np.abs(uc1) + np.abs(uc2))[:, None] / 2 + TINY
     difference, common = (uc1 - uc2) / half, (uc1 + uc2) / 2 / half
-    ripple = common - _mean(common)[:, None]
+    ripple = common - _tapered_mean(common)[:, None]
     return {
-        "link_imbalance": _mean(difference),
-        "ripple_imbalance": _mean(difference * ripple) / (_mean(ripple**2) + FAINT_RIPPLE**2),
+        "link_imbalance": _tapered_mean(difference),
+        "ripple_imbalance": _tapered_mean(difference * ripple) / (_tapered_mean(ripple**2) + FAINT_RIPPLE**2),
     }

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tractiondiag_core.signals.features.columns import Batch, Columns, variance, variance_and_kurtosis
+from tractiondiag_core.signals.features.columns import Batch, Columns, mean, variance, variance_and_kurtosis
 
 DRIVE_SAMPLES = 2000
 BEARING_SAMPLES = 502  # 500 after the mean filter
@@ -18,4 +18,4 @@ def bearing_columns(batch: Batch) -> Columns:
     sums = rows[:, :-2] + rows[:, 1:-1]  # the mean filter, whose division can wait for the few results
     sums += rows[:, 2:]
     variances, kurtoses = variance_and_kurtosis(sums)
-    return {"std": np.sqrt(variances) / 3, "mean_absolute": np.abs(sums).mean(axis=1) / 3, "kurtosis": kurtoses}
+    return {"std": np.sqrt(variances) / 3, "mean_absolute": mean(np.abs(sums, out=sums)) / 3, "kurtosis": kurtoses}
