@@ -11,9 +11,11 @@ from reportlab.pdfbase.ttfonts import TTFont
 
 from tractiondiag_core.errors import UserError
 from tractiondiag_core.i18n import _
+from tractiondiag_resources import FOLDER
 
 _WINDOWS_FONTS = Path(os.environ.get("WINDIR", "C:/Windows")) / "Fonts"
 CHINESE_FONTS = (
+    FOLDER / "fonts" / "wqy-microhei.ttc",  # only the standalone program has it
     Path("/usr/share/fonts/truetype/wqy/wqy-microhei.ttc"),
     Path("/usr/share/fonts/wqy-microhei-fonts/wqy-microhei.ttc"),
     Path("/usr/share/fonts/wenquanyi/wqy-microhei/wqy-microhei.ttc"),
@@ -30,6 +32,7 @@ _CLOSING = "，。、；：）”！？"
 _WORD = re.compile(rf"[（“]*(?:[{_HAN}]|[^ {_HAN}]+(?: (?:%|°C))?)[{_CLOSING}.,;)]* *| +")
 _SUBSCRIPTS = re.compile("([₀-₉]+)")
 _DIGITS = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")
+_NARROW_QUOTES = str.maketrans("“”‘’", "\"\"''")  # a Chinese font's curly ones are a character wide
 
 
 @cache
@@ -59,6 +62,8 @@ def text_width(text: str, size: float) -> float:
 
 @lru_cache(maxsize=20_000)
 def wrapped(text: str, size: float, width: float) -> tuple[str, ...]:
+    if not re.search(f"[{_HAN}]", text):
+        text = text.translate(_NARROW_QUOTES)
     lines = []
     for paragraph in text.splitlines() or [""]:
         line, used = "", 0.0
