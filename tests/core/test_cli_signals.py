@@ -22,6 +22,13 @@ def test_one_file_with_its_reports(cli, tmp_path):
     assert ",act,inner," in (tmp_path / "r.csv").read_text(encoding="utf-8")
 
 
+def test_the_shaft_speed_is_taken_although_the_train_speed_comes_first(cli, tmp_path):
+    values = vibration("outer").channels[0].values
+    columns = np.column_stack([np.full(len(values), 120), np.full(len(values), 2400), values])
+    np.savetxt(tmp_path / "a.csv", columns, "%.5f", ",", header="speed (km/h),motor (r/min),vib (g)", comments="")
+    assert cli("bearing", tmp_path / "a.csv", "--orders", ORDERS, "--rate", 25600, "--json").json[0]["fault"] == "outer"
+
+
 def test_the_rate_is_never_guessed(cli, tmp_path):
     np.savetxt(tmp_path / "bare", vibration("outer").channels[0].values)
     command = ("bearing", tmp_path / "bare", "--orders", ORDERS, "--rpm", 2400, "--json")

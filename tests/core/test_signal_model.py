@@ -118,7 +118,7 @@ def test_a_model_of_simulated_drives_judges_simulated_ones_only(cli, tmp_path):
     faults = ["none"] * 3 + ["sensor_gain:ia"] * 3
     for seed, fault in enumerate(faults):
         injections = () if fault == "none" else (Injection(fault, 0, 0.1),)
-        write_simulation(tmp_path / f"{seed}.npz", Scenario(seconds=0.6, injections=injections, seed=seed))
+        write_simulation(tmp_path / f"{seed}.npz", Scenario(seconds=1, injections=injections, seed=seed))
     (tmp_path / "s.csv").write_text(
         "file,known_fault\n" + "".join(f"{n}.npz,{fault}\n" for n, fault in enumerate(faults[:-1]))
     )

@@ -81,11 +81,11 @@ def test_a_newcomer_trains_on_example_recordings_and_diagnoses_another(qtbot, wi
     for tab, words in enumerate(("Better than guessing", "Confusion matrix", "boundary")):
         page.detectors.tabs.setCurrentIndex(tab)
         assert words in visible_text(page)
-    signals = show("signals")
-    signals.choices[2].click()
+    press(page, "Try it on other examples")
     settle(qtbot, window)
+    signals = show("signals")
     press(signals, "Open")
-    assert "model finds “outer-race damage”" in signals.view.verdicts.view.banner.finding
+    assert "“outer-race damage” fits best" in signals.view.verdicts.view.banner.finding
     assert "score" in signals.view.plots.waveforms.lanes[-1].title
     press(signals, "Report…")
     assert dialog(qtbot, window).pages.count >= 2

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from tractiondiag_core.charts.lanes import Lane, Shade
 from tractiondiag_core.charts.vector_path import VectorPath
 from tractiondiag_core.geometry import Polygon
-from tractiondiag_core.i18n import N_, _, capitalised, sentences
-from tractiondiag_core.numbers import plain
+from tractiondiag_core.i18n import N_, _, capitalised
 from tractiondiag_core.reports.content import Figure, Figures, Section, Text
 from tractiondiag_core.signals.drive import wording
 from tractiondiag_core.signals.drive.diagnosis import DriveDiagnosis, Finding
@@ -38,10 +37,8 @@ def drive_sections(diagnosis: DriveDiagnosis, result: SignalResult) -> Iterator[
 
 
 def _finding_lines(finding: Finding) -> Iterator[Text]:
-    onset = _("From the start of the recording.") if finding.throughout else _("From {time} s.")
     yield Text(capitalised(wording.title(finding)), strong=True, verdict=finding.verdict)
-    yield Text(sentences([onset.format(time=plain(round(finding.onset_s, 4))), wording.evidence(finding)]))
-    yield Text(wording.remedy(finding), muted=True)
+    yield Text(wording.evidence(finding))
 
 
 def _path(result: SignalResult, name: str) -> Polygon:

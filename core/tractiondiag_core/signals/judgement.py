@@ -62,7 +62,9 @@ class Judgement(Struct, frozen=True, omit_defaults=True):
             return _("The depot's model finds “{fault}”, although the physical checks find nothing.").format(
                 fault=fault
             )
-        return sentences([own, _("The depot's model finds “{fault}”.").format(fault=fault)])
+        return sentences(
+            [own, _("Of the faults that the depot's model knows, “{fault}” fits best.").format(fault=fault)]
+        )
 
     @property
     def next_step(self) -> str:

@@ -43,7 +43,7 @@ def no_model(job: str, is_simulated: bool) -> None:
 def observations(opened: OpenRecording, setup: Setup) -> list[Observation]:
     """The drive, if the recording has currents, and then each vibration channel."""
     by_role = _channels_by_role(opened, setup)
-    is_simulated, speed = opened.recording.is_simulated, next(iter(by_role[Role.SPEED]), None)
+    is_simulated, speed = opened.recording.is_simulated, _shaft_speed(by_role[Role.SPEED])
     rpm = setup.rpm or (_mean_rpm(speed) if speed and by_role[Role.VIBRATION] else None) or opened.recording.rpm
     orders = setup.bearing.orders if setup.bearing else None
     drive = {role.value: by_role[role][0] for role in DRIVE_ROLES if by_role[role]}
@@ -89,7 +89,7 @@ def _check(by_role: Mapping[Role, list[Channel]]) -> None:
 def _bearing_result(opened: OpenRecording, setup: Setup, seen: Observation, progress: Progress) -> SignalResult:
     from tractiondiag_core.signals.bearing.diagnose import diagnose_bearing  # scipy would slow the start
 
-    channel, speed = seen.channels[VIBRATION], next(iter(_channels_by_role(opened, setup)[Role.SPEED]), None)
+    channel, speed = seen.channels[VIBRATION], _shaft_speed(_channels_by_role(opened, setup)[Role.SPEED])
     diagnosis, envelope = diagnose_bearing(channel, seen.rpm, seen.orders, speed, progress)
     plots: dict[str, Sketch] = {}
     if envelope:
@@ -101,6 +101,11 @@ def _bearing_result(opened: OpenRecording, setup: Setup, seen: Observation, prog
     return SignalResult(
         __version__, _source(opened, channel), channel.name, diagnosis, (_waveform(channel),), plots, bearing
     )
+
+
+def _shaft_speed(speeds: list[Channel]) -> Channel | None:
+    """The train's speed shows how the shaft's varies, but only the shaft's own says what it is."""
+    return min(speeds, key=lambda speed: _mean_rpm(speed) is None, default=None)
 
 
 def _mean_rpm(speed: Channel) -> float | None:

@@ -1,6 +1,7 @@
 """The Models page: a tab for each thing that can be learnt."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtWidgets import QTabWidget
 
@@ -9,7 +10,8 @@ from tractiondiag_core.oil.model.outlook import Outlook
 from tractiondiag_core.progress import Progress
 from tractiondiag_core.reports.model_report import outlook_banner, outlook_sections
 from tractiondiag_core.signals.model.signal_model import SignalModel
-from tractiondiag_core.workflows.models import load_outlook
+from tractiondiag_core.workflows.example_recordings import write_bearing_examples
+from tractiondiag_core.workflows.models import Shelved, load_outlook
 from tractiondiag_gui.page import Page
 from tractiondiag_gui.pages.models import jobs
 from tractiondiag_gui.pages.models.detectors import SignalModels
@@ -54,7 +56,14 @@ class ModelsPage(Page):
             self.outlook.display(outlook_banner(outlook.card), outlook_sections(outlook.card))
 
     def _train_detector(self, work: Callable[[Progress], SignalModel]) -> None:
-        self.detectors.add(_("Training…"), work, then=lambda: self.tabs.setCurrentIndex(DETECTORS))
+        self.detectors.add(_("Training…"), work, then=self._show_detector)
+
+    def _show_detector(self, shelved: Shelved) -> None:
+        self.tabs.setCurrentIndex(DETECTORS)
+        if shelved.is_in_use and shelved.card.is_example and shelved.card.job == "bearing":
+            examples = partial(write_bearing_examples, self.session.folder / "examples")
+            offer = _("Try it on other examples"), partial(self.session.page_wanted.emit, "signals", examples)
+            self.activity.confirm(self.activity.message, offer)
 
     def _train_outlook(self) -> None:
         session = self.session

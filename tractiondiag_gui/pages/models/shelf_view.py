@@ -77,11 +77,14 @@ class ShelfView(QStackedWidget, Generic[Model]):
     def reload(self) -> None:
         self._page.load(self._shelf.models, self._show_list)
 
-    def add(self, title: str, make: Callable[[Progress], Model], then: Callable[[], object] = lambda: None) -> None:
+    def add(
+        self, title: str, make: Callable[[Progress], Model], then: Callable[[Shelved], object] | None = None
+    ) -> None:
         def added(shelved: Shelved) -> None:
             self._wanted = shelved.path
             self._session.announce(_use_message(shelved, shelved.is_in_use))
-            then()
+            if then:
+                then(shelved)
 
         self._page.activity.run(title, lambda progress: self._shelf.add(self._session.workspace, make(progress)), added)
 

@@ -78,7 +78,10 @@ class SignalsPage(Page):
         self.load(SIGNAL_SHELF.models, self._follow_models)
 
     def receive(self, subject: object) -> None:
-        """A recording, a folder, several recordings, or the unit for which to open one."""
+        """A recording, a folder, several recordings, what makes a batch, or the unit for which to open one."""
+        if callable(subject):
+            self._run_batch(subject)
+            return
         if isinstance(subject, Component):
             self._ask_for_recording(subject.serial)
             return

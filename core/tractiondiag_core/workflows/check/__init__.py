@@ -1,0 +1,1 @@
+"""The part of “Check this installation” that needs no window."""
