@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QApplication, QLabel, QSizePolicy, QToolButton
+from PySide6.QtWidgets import QApplication, QLabel, QMenu, QSizePolicy, QToolButton
 
-from tractiondiag_core.i18n import LANGUAGE_NAMES, Language, current_language
+from tractiondiag_core.i18n import LANGUAGE_NAMES, Language, _, current_language
 from tractiondiag_gui import theme
 from tractiondiag_gui.widgets.controls import Panel, column
 
@@ -14,6 +14,7 @@ from tractiondiag_gui.widgets.controls import Panel, column
 class Rail(Panel):
     page_chosen = Signal(str)
     language_chosen = Signal(str)
+    check_wanted = Signal()
 
     def __init__(self, pages: Mapping[str, tuple[str, str]]) -> None:
         """`pages` gives each page's title and icon."""
@@ -32,7 +33,19 @@ class Rail(Panel):
         logo = QLabel(alignment=Qt.AlignmentFlag.AlignHCenter)
         logo.setMinimumHeight(48)
         logo.setPixmap(QApplication.windowIcon().pixmap(34))
-        self.setLayout(column(logo, *self._buttons.values(), None, switch, spacing=4, margins=(6, 14)))
+        foot = (self._help_button(), switch)
+        self.setLayout(column(logo, *self._buttons.values(), None, *foot, spacing=4, margins=(6, 14)))
+
+    def _help_button(self) -> QToolButton:
+        """The version and the log's folder are under Settings."""
+        button = _rail_button(_("Help"), "help-circle-outline")
+        button.setShortcut(QKeySequence("F1"))
+        button.setToolTip("F1")
+        menu = QMenu(button)
+        menu.addAction(_("Check this installation"), self.check_wanted.emit)
+        # Beside the rail, since there is no room below it.
+        button.clicked.connect(lambda: menu.popup(button.mapToGlobal(button.rect().topRight())))
+        return button
 
     def select(self, page: str) -> None:
         for name, button in self._buttons.items():

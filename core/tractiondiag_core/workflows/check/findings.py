@@ -51,10 +51,11 @@ class Findings(Struct):
     def report(self) -> str:
         lines = [_("TractionDiag installation check"), self.summary, ""]
         lines += [*(f"{name}: {value}" for name, value in self.facts), ""]
+        passed, failed, not_run = _("passed"), _("FAILED"), _("not run")
         for outcome in self.outcomes:
-            lines.append(f"{_('FAILED') if outcome.error else _('passed')}  {outcome.title} ({outcome.seconds:.1f} s)")
+            lines.append(f"{failed if outcome.error else passed}  {outcome.title} ({outcome.seconds:.1f} s)")
             lines += [indent(text.rstrip(), " " * 8) for text in (outcome.error, outcome.details) if text]
-        lines += [f"{_('not run')}  {title}" for title in self.waiting]
+        lines += [f"{not_run}  {title}" for title in self.waiting]
         return "\n".join([*lines, "", _("The check uses only example and simulated data, in a temporary folder."), ""])
 
 

@@ -1,0 +1,1 @@
+"""“Check this installation”: the program tries itself out in a scratch workspace."""
