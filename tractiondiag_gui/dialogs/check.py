@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from PySide6.QtCore import QStandardPaths
-from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QProgressBar, QWidget
+from PySide6.QtWidgets import QDialog, QFileDialog, QProgressBar, QWidget
 
 from tractiondiag_core.errors import FileError
 from tractiondiag_core.files import write_file
@@ -36,8 +36,6 @@ class CheckDialog(QDialog):
         self._process.progressed.connect(self._show_progress)
         self._process.ended.connect(self._show_result)
         self.finished.connect(self._process.stop)
-        if app := QApplication.instance():
-            app.aboutToQuit.connect(self._process.stop)
         self._process.start()
 
     @property

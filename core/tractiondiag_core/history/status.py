@@ -35,12 +35,15 @@ def all_statuses(ledger: Ledger) -> list[Status]:
 
 
 def worst_first(statuses: Sequence[Status], today: datetime.date) -> list[Status]:
-    """The units in service that are tested or should be: by verdict, then overdue, then getting worse."""
+    """The units in service that are tested or should be."""
     watched = [
         s
         for s in statuses
         if not s.component.is_retired and (s.tested or s.component.kind is ComponentKind.TRANSFORMER)
     ]
-    return sorted(
-        watched, key=lambda s: (-s.verdict.rank, not s.days_overdue(today), not s.is_worsening, s.due or today)
-    )
+    return sorted(watched, key=lambda status: urgency(status, today))
+
+
+def urgency(status: Status, today: datetime.date) -> tuple[int, bool, bool, datetime.date]:
+    """Sorts by verdict, then overdue, then getting worse."""
+    return -status.verdict.rank, not status.days_overdue(today), not status.is_worsening, status.due or today

@@ -177,10 +177,14 @@ def fleet_report(statuses: Sequence[Status], today: datetime.date, is_example: b
             _("No action is needed.") if is_calm else _("Work down the list: the worst come first."),
         ),
         sections=(Section(_("Units in service"), (Table(columns, rows),)),),
-        basis=_("{program} · Each verdict is as issued, with the limit set named on its own report").format(
-            program=_program()
-        ),
+        basis=as_issued_line(),
         is_example=is_example,
+    )
+
+
+def as_issued_line() -> str:
+    return _("{program} · Each verdict is as issued, with the limit set named on its own report").format(
+        program=_program()
     )
 
 

@@ -18,6 +18,7 @@ from tractiondiag_core.progress import Progress, part, tracked, unwatched
 from tractiondiag_core.signals.bearing.diagnosis import BearingFault
 from tractiondiag_core.signals.roles import propose_roles
 from tractiondiag_core.simulate.bearings import bearing_recording
+from tractiondiag_core.simulate.drive import Injection, Scenario, simulate
 from tractiondiag_core.simulate.fleet import example_fleet
 from tractiondiag_core.workflows.example_recordings import example_bearing
 from tractiondiag_core.workflows.recordings import OpenRecording, Setup
@@ -40,6 +41,9 @@ def open_example_workspace(path: Path, today: datetime.date, progress: Progress 
         for recording in _motor_recordings(today, part(progress, 0.3, 1)):
             pen.put(recording.serial, Component(recording.serial, ComponentKind.MOTOR, Place("EXAMPLE-01", "03")))
             put_recording(pen, recording)
+        drive = _drive_recording(today)
+        pen.put(drive.serial, Component(drive.serial, ComponentKind.CONVERTER, Place("EXAMPLE-01", "03")))
+        put_recording(pen, drive)
     return Workspace(path)
 
 
@@ -55,3 +59,10 @@ def _motor_recordings(today: datetime.date, progress: Progress) -> Iterator[NewR
                 opened, Setup(propose_roles(recording.channels, {}), bearing=example_bearing())
             )
             yield NewRecording(serial, opened.date, result)
+
+
+def _drive_recording(today: datetime.date) -> NewRecording:
+    recording = simulate(Scenario(seconds=1, injections=(Injection("sensor_gain:ia", at_s=0.5),)))
+    opened = OpenRecording(Path("simulated_EX-C1"), recording, today - datetime.timedelta(2))
+    (result,) = diagnose_recording(opened, Setup(propose_roles(recording.channels, {})))
+    return NewRecording("EX-C1", opened.date, result)

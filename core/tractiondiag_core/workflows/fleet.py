@@ -22,6 +22,7 @@ from tractiondiag_core.reports import history_data, signal_data
 from tractiondiag_core.reports.batch_report import line_of
 from tractiondiag_core.reports.fleet_reports import fleet_report, saved_test_report, unit_report
 from tractiondiag_core.reports.spreadsheet import write_csv
+from tractiondiag_core.reports.trainset_report import trainset_report
 from tractiondiag_core.signals.bearing_types import Bearing
 from tractiondiag_core.workflows.exports import Export, spare
 
@@ -106,6 +107,16 @@ def fleet_export(statuses: Sequence[Status], today: datetime.date, is_example: b
         lambda: fleet_report(statuses, today, is_example),
         history_data.FLEET_HEADER,
         lambda progress: [history_data.fleet_row(status, today, is_example) for status in statuses],
+    )
+
+
+def trainset_export(statuses: Sequence[Status], trainset: str, today: datetime.date, is_example: bool) -> Export:
+    units = [s for s in statuses if s.component.place.trainset == trainset and not s.component.is_retired]
+    return Export(
+        file_name(_("Trainset report"), trainset, str(today)),
+        lambda: trainset_report(trainset, units, today, is_example),
+        history_data.FLEET_HEADER,
+        lambda progress: [history_data.fleet_row(unit, today, is_example) for unit in units],
     )
 
 

@@ -14,7 +14,7 @@ from tractiondiag_core.i18n import _
 from tractiondiag_core.oil.sample import serial_key
 from tractiondiag_core.reports.content import Banner, Section
 from tractiondiag_core.reports.fleet_reports import unit_banner, unit_trend_sections
-from tractiondiag_core.workflows.fleet import fleet_statuses, search, unit_export
+from tractiondiag_core.workflows.fleet import fleet_statuses, search, trainset_export, unit_export
 from tractiondiag_core.workflows.typed_test import Entry
 from tractiondiag_gui.importing import ask_and_import
 from tractiondiag_gui.page import Page
@@ -45,9 +45,11 @@ class FleetPage(Page):
         self.unit = self._make_unit_view()
         self._nothing = muted(size=14, wrap=True)
         self._report_button = button(_("Unit report…"), self._report, "file-document-outline", "primary", "Ctrl+P")
+        self._trainset_button = button(_("Trainset report…"), self._report_on_trainset, "train", shortcut="Ctrl+T")
         actions = (
             button(_("Add unit…"), lambda: ComponentDialog(self, session).open(), "plus"),
             button(_("Import…"), lambda: ask_and_import(self), "tray-arrow-down", shortcut="Ctrl+I"),
+            self._trainset_button,
             self._report_button,
         )
         left = card(self.search, (self.tree, 1), margins=8)
@@ -117,6 +119,8 @@ class FleetPage(Page):
         self.unit.setVisible(shown is not None)
         self._nothing.setVisible(shown is None)
         self._report_button.setEnabled(shown is not None)
+        component = shown.view.unit.component if shown else None
+        self._trainset_button.setEnabled(bool(component and component.place.trainset and not component.is_retired))
         if shown:
             self.unit.display(*shown, self._found_keys.get(serial_key(self._serial), ""))
 
@@ -141,3 +145,7 @@ class FleetPage(Page):
 
     def _report(self) -> None:
         self.preview(unit_export(self.view, datetime.date.today()))
+
+    def _report_on_trainset(self) -> None:
+        trainset = self.view.unit.component.place.trainset
+        self.preview(trainset_export(self._statuses, trainset, datetime.date.today(), self.view.is_example))

@@ -29,7 +29,7 @@ SUBSCRIPT_SCALE = 0.72
 _HAN = "\u2e80-\u9fff\uff00-\uffef"
 _CLOSING = "，。、；：）”！？"
 # A line may break after a space or a Chinese character, but not before closing punctuation or a unit sign.
-_WORD = re.compile(rf"[（“]*(?:[{_HAN}]|[^ {_HAN}]+(?: (?:%|°C))?)[{_CLOSING}.,;)]* *| +")
+_WORD = re.compile(rf"[（“]*(?:[{_HAN}]|[^ {_HAN}]+(?: (?:%|°C|Hz))?)[{_CLOSING}.,;)]* *| +")
 _SUBSCRIPTS = re.compile("([₀-₉]+)")
 _DIGITS = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")
 _NARROW_QUOTES = str.maketrans("“”‘’", "\"\"''")  # a Chinese font's curly ones are a character wide

@@ -1,0 +1,112 @@
+"""One trainset on one page: its cars at a glance, and what there is to do."""
+
+import datetime
+from collections import Counter
+from collections.abc import Sequence
+
+from tractiondiag_core.findings import Verdict, worst
+from tractiondiag_core.history.records import ComponentKind, report_number
+from tractiondiag_core.history.standing import Status
+from tractiondiag_core.history.status import urgency
+from tractiondiag_core.i18n import N_, _, sentences
+from tractiondiag_core.oil import wording
+from tractiondiag_core.reports.content import Banner, Cell, Column, Report, Section, Table, Text, verdict_cell
+from tractiondiag_core.reports.fleet_reports import as_issued_line, due_cell, status_finding
+from tractiondiag_core.reports.oil_file_report import verdict_counts
+
+SOON_DAYS = 30
+
+_TITLES = {
+    ComponentKind.TRANSFORMER: N_("Transformers"),
+    ComponentKind.CONVERTER: N_("Drives"),
+    ComponentKind.MOTOR: N_("Motors and bearings"),
+}
+_ABSENCES = {
+    ComponentKind.TRANSFORMER: N_("No transformer is on record."),
+    ComponentKind.CONVERTER: N_("No drive is on record."),
+    ComponentKind.MOTOR: N_("No motor is on record."),
+}
+
+
+def trainset_report(trainset: str, units: Sequence[Status], today: datetime.date, is_example: bool) -> Report:
+    verdicts, kinds = [unit.verdict for unit in units], {unit.component.kind for unit in units}
+    pending = sorted((unit for unit in units if _is_pending(unit, today)), key=lambda unit: urgency(unit, today))
+    absences = [_(absence) for kind, absence in _ABSENCES.items() if kind not in kinds]
+    due = min((unit.due for unit in units if unit.due), default=None)
+    return Report(
+        title=_("Trainset report"),
+        number=report_number("SET", (units, today)),
+        facts=(
+            (_("Trainset"), trainset),
+            (_("Date"), str(today)),
+            (_("Units"), str(len(units))),
+            (_("Overdue"), str(sum(unit.days_overdue(today) > 0 for unit in units))),
+        ),
+        banner=Banner(
+            worst(verdicts),
+            "\n".join(filter(None, (verdict_counts(verdicts), sentences(absences)))),
+            _("Work down the list: the worst come first.") if pending else _("No action is needed."),
+            wording.retest_by(due) if due and due >= today else "",
+        ),
+        sections=(_cars_section(units), *([_pending_section(pending, today)] if pending else [])),
+        basis=as_issued_line(),
+        is_example=is_example,
+    )
+
+
+def _is_pending(unit: Status, today: datetime.date) -> bool:
+    return unit.verdict is not Verdict.NORMAL or unit.is_worsening or _is_due_soon(unit, today)
+
+
+def _is_due_soon(unit: Status, today: datetime.date) -> bool:
+    return unit.due is not None and (unit.due - today).days <= SOON_DAYS
+
+
+def _cars_section(units: Sequence[Status]) -> Section:
+    cars: dict[str, list[Status]] = {}
+    for unit in sorted(units, key=lambda unit: unit.component.place.car.zfill(4)):
+        cars.setdefault(unit.component.place.car, []).append(unit)
+    rows: list[tuple[Cell, ...]] = [
+        (car or "–", *(_summary([unit for unit in members if unit.component.kind is kind]) for kind in _TITLES))
+        for car, members in cars.items()
+    ]
+    columns = (Column(_("Car"), 8), *(Column(_(title), 30) for title in _TITLES.values()))
+    return Section(_("Car by car"), (Table(columns, rows),))
+
+
+def _summary(units: Sequence[Status]) -> Text:
+    if not units:
+        return Text("–", muted=True)
+    if len(units) == 1:
+        return Text(f"{units[0].verdict.label} · {units[0].component.serial}", verdict=units[0].verdict)
+    counts = Counter(sorted((unit.verdict for unit in units), key=lambda verdict: -verdict.rank))
+    return Text(" · ".join(f"{verdict.label} {count}" for verdict, count in counts.items()), verdict=worst(counts))
+
+
+def _pending_section(units: Sequence[Status], today: datetime.date) -> Section:
+    columns = (
+        Column(_("Verdict"), 13),
+        Column(_("Car"), 8),
+        Column(_("Serial number"), 14),
+        Column(_("Retest"), 16),
+        Column(_("Finding and next step"), 55),
+    )
+    rows = [
+        (
+            verdict_cell(unit.verdict),
+            unit.component.place.car,
+            unit.component.serial,
+            due_cell(unit, today),
+            sentences([status_finding(unit), _next_step(unit, today)]),
+        )
+        for unit in units
+    ]
+    return Section(_("To do, with retests due within {days} days").format(days=SOON_DAYS), (Table(columns, rows),))
+
+
+def _next_step(unit: Status, today: datetime.date) -> str:
+    if not unit.tested:
+        return ""
+    if unit.verdict is Verdict.NORMAL:
+        return _("Test it again.") if _is_due_soon(unit, today) else ""
+    return unit.signal.next_step if unit.signal else wording.steps_text(unit.steps)
