@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from tractiondiag_core.learn.matrices import Floats
 from tractiondiag_core.learn.svm.classifier import TunedSVC
 from tractiondiag_core.learn.svm.information import informed_penalties
 from tractiondiag_core.learn.svm.machine import Machine, Problem
@@ -13,22 +14,21 @@ from tractiondiag_core.learn.svm.self_tuning import SelfTuningSVC
 class PlainSVC(TunedSVC):
     """C-SVM, Eq. 1: one penalty for all samples."""
 
-    def _first_machine(self, problem: Problem, C: float) -> Machine:
-        return problem.solve(C * problem.plain_weights)
+    def _weights(self, problem: Problem) -> Floats:
+        return problem.plain_weights
 
 
 class BiasedSVC(TunedSVC):
     """Biased-SVM, Eq. 4: a penalty for each class, in inverse proportion to its size."""
 
-    def _first_machine(self, problem: Problem, C: float) -> Machine:
-        return problem.solve(C * problem.balanced_weights)
+    def _weights(self, problem: Problem) -> Floats:
+        return problem.balanced_weights
 
 
 class PrintedSelfTuningSVC(PlainSVC):
     """Steps 1 to 5 as printed. For comparison only: it finds fewer faults than the C-SVM that it starts from."""
 
-    def _final_machine(self, problem: Problem, C: float) -> Machine:
-        first = self._first_machine(problem, C)
+    def _refined(self, problem: Problem, first: Machine) -> Machine:
         penalties = informed_penalties(problem, first)
         budget = problem.plain_weights[first.is_wrong].sum() / len(penalties) * first.squared_norm
         minority_loss, majority_loss = first.losses_at(penalties)

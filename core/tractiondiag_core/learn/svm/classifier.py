@@ -1,6 +1,7 @@
 """What the SVMs share: scaling, tuning, a machine for each pair of classes, and scikit-learn's contract."""
 
 from abc import ABC, abstractmethod
+from dataclasses import replace
 from math import inf
 from typing import NamedTuple, Self
 
@@ -19,7 +20,7 @@ from tractiondiag_core.learn.svm.sampling import FEWEST_ROWS, assign_folds, thin
 from tractiondiag_core.learn.svm.tuning import Duel, TrainingSet, best_candidate
 from tractiondiag_core.progress import Progress, part, unwatched
 
-TUNING_SHARE = 0.6  # of the progress
+TUNING_SHARE = 0.8  # of the progress
 
 
 class _Outcome(NamedTuple):
@@ -53,7 +54,7 @@ class TunedSVC(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
         kept = thinned(labels, random)
         folds = assign_folds(labels[kept], _numbered_groups(groups, len(labels))[kept], random)
         data = TrainingSet(scaling.apply(samples[kept]), labels[kept], folds, np.bincount(labels))
-        best = best_candidate(data, self._first_machine, self.n_jobs, part(progress, 0, TUNING_SHARE))
+        best = best_candidate(data, self._weights, self.n_jobs, part(progress, 0, TUNING_SHARE))
         duels = data.duels(best.gamma, part(progress, TUNING_SHARE, 1))
         outcomes = [self._outcome(duel, best.C, step) for duel, step in duels]
         progress(1)
@@ -76,19 +77,20 @@ class TunedSVC(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
         return self.arrays_
 
     @abstractmethod
-    def _first_machine(self, problem: Problem, C: float) -> Machine:
-        """The paper's H0, by which C and gamma are chosen."""
+    def _weights(self, problem: Problem) -> Floats:
+        """Times C, the penalties of the paper's first machine H0, by which C and gamma are chosen."""
 
-    def _final_machine(self, problem: Problem, C: float) -> Machine:
-        return self._first_machine(problem, C)
+    def _refined(self, problem: Problem, first: Machine) -> Machine:
+        return first
 
-    def _threshold(self, duel: Duel, C: float, progress: Progress) -> float:
+    def _threshold(self, duel: Duel, machine: Machine, progress: Progress) -> float:
         return 0.0
 
     def _outcome(self, duel: Duel, C: float, progress: Progress) -> _Outcome:
-        progress(0)
-        threshold = self._threshold(duel, C, part(progress, 0, 0.8))
-        return _Outcome(np.flatnonzero(duel.rows), duel.direction, self._final_machine(duel.problem, C), threshold)
+        problem = replace(duel.problem, before_solving=lambda: progress(0))
+        machine = self._refined(problem, problem.solve(C * self._weights(problem)))
+        threshold = self._threshold(duel, machine, part(progress, 0.5, 1))
+        return _Outcome(np.flatnonzero(duel.rows), duel.direction, machine, threshold)
 
     def _describe(self, outcomes: list[_Outcome], kept: Integers, n_rows: int) -> None:
         self.thresholds_ = np.array([each.direction * each.threshold for each in outcomes])

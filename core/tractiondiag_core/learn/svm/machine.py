@@ -1,5 +1,6 @@
 """One two-class SVM with a penalty for each sample: Eq. 6, 14 and 19 of the paper that `self_tuning` cites."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from math import inf
 
@@ -21,28 +22,42 @@ class Problem:
     """+1 for the minority, -1 for the majority."""
     weights: Floats
     """How many samples each row stands for, where a large class was thinned."""
+    before_solving: Callable[[], None] = lambda: None
+    """May raise, to cancel a long series of fits."""
 
     def among(self, rows: Flags) -> "Problem":
-        return Problem(submatrix(self.kernel, rows), self.signs[rows], self.weights[rows])
+        return Problem(self.kernel.compress(rows, axis=0).compress(rows, axis=1), self.signs[rows], self.weights[rows])
 
     @property
     def plain_weights(self) -> Floats:
         """Every sample counts alike. The mean is 1."""
-        return self.weights / self.weights.mean()
+        return np.asarray(self.weights / self.weights.mean())
 
     @property
     def balanced_weights(self) -> Floats:
-        return balanced_weights(self.signs)
+        """Both classes count alike. The mean is 1."""
+        return np.asarray(len(self.signs) / (2 * np.bincount(self.sides)[self.sides]))
+
+    @property
+    def sides(self) -> Integers:
+        """1 for the minority, 0 for the majority."""
+        return (self.signs > 0).astype(np.intp)
+
+    def penalties_among(self, rows: Flags, penalties: Floats) -> Floats:
+        """Rescaled so that each class keeps its share, however unevenly the rows were taken from them."""
+        sides, kept = self.sides[rows], penalties[rows]
+        return np.asarray(kept * rows.mean() * (np.bincount(self.sides, penalties) / np.bincount(sides, kept))[sides])
 
     def solve(self, penalties: Floats) -> "Machine":
-        # Tuning solves a hundred problems on input that is already checked.
+        self.before_solving()
+        # Tuning solves dozens of problems on input that is already checked.
         with config_context(assume_finite=True, skip_parameter_validation=True):
             solver = SVC(kernel="precomputed", tol=SOLVER_TOLERANCE, random_state=0)
             solver.fit(self.kernel, self.signs, sample_weight=penalties)
         coefficients = np.zeros(len(penalties))
         coefficients[solver.support_] = solver.dual_coef_[0]
         intercept = float(solver.intercept_[0])
-        return Machine(self.signs, penalties, coefficients, intercept, self.kernel @ coefficients + intercept)
+        return Machine(self.signs, penalties, coefficients, intercept, outputs(self.kernel, coefficients, intercept))
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,11 +114,6 @@ class Machine:
             return 0.0 if ratio is None else float(np.log(ratio))
 
 
-def balanced_weights(signs: Integers) -> Floats:
-    """Both classes count alike. The mean is 1."""
-    sides = (signs > 0).astype(np.intp)
-    return np.asarray(len(signs) / (2 * np.bincount(sides)[sides]))
-
-
-def submatrix(kernel: Floats, rows: Flags) -> Floats:
-    return kernel if rows.all() else kernel.compress(rows, axis=0).compress(rows, axis=1)
+def outputs(kernel: Floats, coefficients: Floats, intercept: float) -> Floats:
+    """Not by `@`, whose own threads would compete with those of the folds."""
+    return np.asarray(np.einsum("ij,j->i", kernel, coefficients) + intercept)

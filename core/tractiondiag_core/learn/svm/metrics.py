@@ -13,7 +13,8 @@ from tractiondiag_core.learn.matrices import Integers
 
 def confusion_matrix(truth: ArrayLike, predicted: ArrayLike, n_classes: int) -> Integers:
     """Counts, with a row for each true class and a column for each predicted one."""
-    if np.shape(truth) != np.shape(predicted) or not np.isin([truth, predicted], range(n_classes)).all():
+    are_classes = all(np.isin(each, range(n_classes)).all() for each in (truth, predicted))
+    if np.shape(truth) != np.shape(predicted) or not are_classes:
         raise ValueError(f"Truth and prediction must be equally long, and hold classes from 0 to {n_classes - 1}.")
     cells = np.asarray(truth, dtype=np.intp) * n_classes + np.asarray(predicted, dtype=np.intp)
     return np.bincount(cells, minlength=n_classes**2).reshape(n_classes, n_classes)

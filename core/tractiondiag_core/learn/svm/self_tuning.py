@@ -4,6 +4,7 @@ From "Support Vector Machine-Based Fault Diagnosis under Data Imbalance with App
 Traction Systems", Section 4. docs/self-tuning-svm.md says where this departs from the text, and why.
 """
 
+from tractiondiag_core.learn.matrices import Floats
 from tractiondiag_core.learn.svm.balance import balanced_machine
 from tractiondiag_core.learn.svm.classifier import TunedSVC
 from tractiondiag_core.learn.svm.information import informed_penalties
@@ -18,12 +19,12 @@ class SelfTuningSVC(TunedSVC):
     `TunedSVC` lists the fitted attributes.
     """
 
-    def _first_machine(self, problem: Problem, C: float) -> Machine:
-        return problem.solve(C * problem.balanced_weights)
+    def _weights(self, problem: Problem) -> Floats:
+        return problem.balanced_weights
 
-    def _final_machine(self, problem: Problem, C: float) -> Machine:
-        return balanced_machine(problem, informed_penalties(problem, self._first_machine(problem, C)))
+    def _refined(self, problem: Problem, first: Machine) -> Machine:
+        return balanced_machine(problem, informed_penalties(problem, first))
 
-    def _threshold(self, duel: Duel, C: float, progress: Progress) -> float:
-        (scores,) = duel.held_out_scores(self._final_machine, [C], self.n_jobs, progress)
+    def _threshold(self, duel: Duel, machine: Machine, progress: Progress) -> float:
+        (scores,) = duel.held_out_scores([machine.penalties], self.n_jobs, progress)
         return even_odds_threshold(duel.problem.signs, scores)

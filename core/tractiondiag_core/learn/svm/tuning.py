@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,17 +10,16 @@ from sklearn.linear_model import LogisticRegression
 from tractiondiag_core.learn.matrices import Flags, Floats, Integers
 from tractiondiag_core.learn.svm.arrays import class_pairs
 from tractiondiag_core.learn.svm.kernel import gaussian_kernel, natural_gamma
-from tractiondiag_core.learn.svm.machine import Machine, Problem, balanced_weights
+from tractiondiag_core.learn.svm.machine import Problem, outputs
 from tractiondiag_core.learn.threads import in_threads
 from tractiondiag_core.progress import Progress, part
 
 C_GRID = (0.1, 1.0, 10.0, 100.0)
 GAMMA_FACTORS = (0.2, 1.0, 5.0)
-TIE_DECIMALS = 9
 LEAST_SPREAD = 1e-6
 
-Trainer = Callable[[Problem, float], Machine]
-"""Takes a problem and C."""
+Weighting = Callable[[Problem], Floats]
+"""Gives the penalties for C = 1."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,16 +32,16 @@ class Duel:
     direction: int
     """+1 if the pair's second class is the minority, otherwise -1."""
 
-    def held_out_scores(self, train: Trainer, Cs: Sequence[float], n_jobs: int | None, progress: Progress) -> Floats:
-        """Cs by rows: each row's score from a machine that never saw its fold."""
-        scores = np.empty((len(Cs), len(self.folds)))
+    def held_out_scores(self, penalty_sets: Sequence[Floats], n_jobs: int | None, progress: Progress) -> Floats:
+        """For each set of penalties, each row's score from a machine that was trained without its fold."""
+        scores = np.empty((len(penalty_sets), len(self.folds)))
 
         def score_fold(held_out: Flags) -> None:
             training = self.problem.among(~held_out)
             across = self.problem.kernel.compress(held_out, axis=0).compress(~held_out, axis=1)
-            for row, C in zip(scores, Cs, strict=True):
-                machine = train(training, C)
-                row[held_out] = across @ machine.coefficients + machine.intercept
+            for row, penalties in zip(scores, penalty_sets, strict=True):
+                machine = training.solve(self.problem.penalties_among(~held_out, penalties))
+                row[held_out] = outputs(across, machine.coefficients, machine.intercept)
 
         in_threads(score_fold, [self.folds == fold for fold in np.unique(self.folds)], n_jobs, progress)
         return scores
@@ -80,28 +78,26 @@ class Candidate(NamedTuple):
     hinge_loss: float
 
 
-def best_candidate(data: TrainingSet, train: Trainer, n_jobs: int | None, progress: Progress) -> Candidate:
-    """By out-of-fold AUC. Separable data ties at 1, and there the hinge loss prefers the clearest margin."""
+def best_candidate(data: TrainingSet, weighting: Weighting, n_jobs: int | None, progress: Progress) -> Candidate:
+    """By the class-balanced hinge loss out of fold. AUC would tie on separable data, and is blind to the margin."""
     candidates = []
     for done, factor in enumerate(GAMMA_FACTORS):
-        step = part(progress, done / len(GAMMA_FACTORS), (done + 1) / len(GAMMA_FACTORS))
-        candidates += _candidates(data, factor * natural_gamma(data.samples), train, n_jobs, step)
-    return max(candidates, key=lambda each: (round(each.auc, TIE_DECIMALS), -each.hinge_loss))
+        gamma = factor * natural_gamma(data.samples)
+        duels = data.duels(gamma, part(progress, done / len(GAMMA_FACTORS), (done + 1) / len(GAMMA_FACTORS)))
+        merits = np.mean([_merits(duel, weighting, n_jobs, step) for duel, step in duels], axis=0)
+        candidates += [Candidate(C, gamma, *merit) for C, merit in zip(C_GRID, merits.tolist(), strict=True)]
+    return min(candidates, key=lambda each: each.hinge_loss)
 
 
-def _candidates(
-    data: TrainingSet, gamma: float, train: Trainer, n_jobs: int | None, progress: Progress
-) -> list[Candidate]:
-    merits = [
-        list(map(partial(_merits, duel), duel.held_out_scores(train, C_GRID, n_jobs, step)))
-        for duel, step in data.duels(gamma, progress)
-    ]
-    return [Candidate(C, gamma, *mean) for C, mean in zip(C_GRID, np.mean(merits, axis=0).tolist(), strict=True)]
+def _merits(duel: Duel, weighting: Weighting, n_jobs: int | None, progress: Progress) -> list[tuple[float, float]]:
+    """AUC and hinge loss for each C."""
+    problem = duel.problem
+    by_C = duel.held_out_scores([C * weighting(problem) for C in C_GRID], n_jobs, progress)
+    return [(auc(problem.signs, scores), _hinge_loss(problem, scores)) for scores in by_C]
 
 
-def _merits(duel: Duel, scores: Floats) -> tuple[float, float]:
-    signs = duel.problem.signs
-    return auc(signs, scores), float(np.mean(balanced_weights(signs) * np.maximum(1 - signs * scores, 0)))
+def _hinge_loss(problem: Problem, scores: Floats) -> float:
+    return float(np.mean(problem.balanced_weights * np.maximum(1 - problem.signs * scores, 0)))
 
 
 def auc(signs: Integers, scores: Floats) -> float:
