@@ -11,7 +11,6 @@ from tests.validation.test_imbalanced import GridSearchedSVC, mean_g_mean, read_
 from tractiondiag_core.learn import SelfTuningSVC
 from tractiondiag_core.learn.svm.baselines import METHODS
 
-SPLITS = 10
 LARGE_FIT = """
 import re, time, pathlib
 from sklearn.datasets import make_classification
@@ -49,7 +48,7 @@ def print_accuracy():
     sets = read_sets(SHARED_DATA).values()
     print(f"{'':<16}{'G-mean':>8}{'median r':>10}{'r within 5 %':>14}")
     for name, method in (METHODS | {"grid_search": GridSearchedSVC}).items():
-        results = trials(method, sets, SPLITS)
+        results = trials(method, sets)
         ratios = [result.loss_ratio for result in results if result.loss_ratio is not None]
         balanced = np.mean([result.is_balanced for result in results])
         losses = f"{np.median(ratios):>10.2f}{balanced:>14.0%}" if ratios else ""

@@ -58,8 +58,8 @@ def trial(method, X, y, seed):
     return Trial(g_mean(confusion_matrix(y_test, model.predict(X_test), 2)), model.loss_ratio_)
 
 
-def trials(method, sets, splits):
-    return [trial(method, X, y, seed) for X, y in sets for seed in range(splits)]
+def trials(method, sets, splits=10):
+    return [trial(method, X, y, seed) for seed in range(splits) for X, y in sets]
 
 
 def mean_g_mean(results):
@@ -67,9 +67,8 @@ def mean_g_mean(results):
 
 
 def test_g_mean_matches_a_grid_searched_svc_and_losses_are_equal(shared_data):
-    """Four splits leave the mean uncertain by about 0.005, so the benchmark takes more."""
     sets = read_sets(shared_data).values()
-    ours, peer = trials(SelfTuningSVC, sets, splits=4), trials(GridSearchedSVC, sets, splits=4)
+    ours, peer = trials(SelfTuningSVC, sets), trials(GridSearchedSVC, sets, splits=4)  # the peer is slow
     assert mean_g_mean(ours) >= 0.815
-    assert mean_g_mean(ours) >= mean_g_mean(peer) - 0.01
+    assert mean_g_mean(ours[: len(peer)]) >= mean_g_mean(peer) - 0.01
     assert np.mean([result.is_balanced for result in ours]) >= 0.95
