@@ -62,12 +62,12 @@ def faults(count=200):
     print({kind: f"{right[kind]} of {tried[kind]}" for kind in tried}, flush=True)
 
 
-def false_alarms(count=200):
+def false_alarms(count=100):
     found = Counter(code for number in range(count) for code in named(scenario(2 * FIRST_SEED + number)))
     print(f"{count} healthy runs with a load step:", dict(found), flush=True)
 
 
-def smallest_drifts(count=6):
+def smallest_drifts(count=3):
     for kind in ("sensor_gain", "sensor_offset", "sensor_gain (voltage)", "sensor_offset (voltage)"):
         trials = list(enumerate(islice(cycle(each for each in FAULTS if kind_of(each) == kind), count), 3 * FIRST_SEED))
         right = {

@@ -40,9 +40,7 @@ _UNCHECKED = {
         "missed or look like a winding fault."
     ),
     Unchecked.NO_DC_VOLTAGES: N_("The DC link and its sensors were not checked: that needs both uc1 and uc2."),
-    Unchecked.UNFIT_DC_VOLTAGES: N_(
-        "The DC link and its sensors were not checked: uc1 and uc2 hold no usable voltage."
-    ),
+    Unchecked.UNFIT_DC_VOLTAGES: N_("The DC link and its sensors were not checked: uc1 and uc2 are not usable."),
     Unchecked.PART_UNUSED: N_("Part of the recording holds no regular three-phase current, and was not checked."),
     Unchecked.MASKED: N_("The fault found could hide a smaller one: record again after the repair."),
 }
