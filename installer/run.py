@@ -4,6 +4,7 @@ python installer/run.py start [FILE]    open the window
 python installer/run.py cli ...         run the command line
 python installer/run.py test [...]      run the tests; further arguments go to pytest
 python installer/run.py lint            run ruff, mypy and import-linter
+python installer/run.py build SYSTEM    build the standalone program for linux or windows
 python installer/run.py python ...      run the project's own Python
 """
 
@@ -26,6 +27,7 @@ COMMANDS = {
     "cli": [["tractiondiag-cli"]],
     "test": [["pytest"]],
     "lint": [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports"]],
+    "build": [["python", "-m", "installer.standalone"]],
     "python": [["python"]],
 }
 

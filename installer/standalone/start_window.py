@@ -1,0 +1,5 @@
+"""The frozen `tractiondiag`."""
+
+from tractiondiag_gui.app import main
+
+main()
