@@ -4,12 +4,13 @@ from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
-from PySide6.QtCore import QLibraryInfo, QLocale, Qt, QTranslator
+from PySide6.QtCore import QLibraryInfo, QLocale, Qt, QTranslator, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget, QWidget
 
 from tractiondiag_core.i18n import N_, Language, _, set_language
 from tractiondiag_core.workflows.routing import is_recording
+from tractiondiag_gui.dialogs.manual import ManualDialog
 from tractiondiag_gui.page import Page
 from tractiondiag_gui.session import Session
 from tractiondiag_gui.tasks import stop_all_tasks
@@ -37,6 +38,8 @@ PAGES = {
 
 
 class MainWindow(QMainWindow):
+    closing = Signal()
+
     def __init__(self, app: QApplication, session: Session) -> None:
         super().__init__()
         self._app = app
@@ -87,16 +90,25 @@ class MainWindow(QMainWindow):
         self._rail = Rail({name: (_(page.title), page.icon) for name, page in PAGES.items()})
         self._rail.page_chosen.connect(self.show_page)
         self._rail.language_chosen.connect(lambda language: self.session.remember(language=Language(language)))
+        self._rail.manual_wanted.connect(self._open_manual)
         self._rail.check_wanted.connect(self._check_installation)
         self.guard = WorkspaceGuard(self.centralWidget(), self._app, self.session)
         self.centralWidget().setLayout(row(self._rail, column(self.guard, (self._stack, 1), spacing=0), spacing=0))
         self.show_page(self._current)
+
+    def _open_manual(self) -> None:
+        manual = ManualDialog(self)
+        manual.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        manual.show()
+        if self._current != next(iter(PAGES)):  # from the first page, a newcomer gets the beginning
+            manual.turn_to(_(PAGES[self._current].title))
 
     def _check_installation(self) -> None:
         from tractiondiag_gui.dialogs.check import CheckDialog  # it would slow the start
 
         dialog = CheckDialog(self)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.closing.connect(dialog.reject)  # or its process would outlive the window
         dialog.open()
 
     def _apply_language(self, language: Language) -> None:
@@ -118,6 +130,7 @@ class MainWindow(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         stop_all_tasks()
+        self.closing.emit()
         self.session.preferences.geometry = bytes(self.saveGeometry().data())
         self.session.save_now()
         self.hide()

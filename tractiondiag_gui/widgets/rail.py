@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QKeySequence
+from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QApplication, QLabel, QMenu, QSizePolicy, QToolButton
 
 from tractiondiag_core.i18n import LANGUAGE_NAMES, Language, _, current_language
@@ -14,6 +14,7 @@ from tractiondiag_gui.widgets.controls import Panel, column
 class Rail(Panel):
     page_chosen = Signal(str)
     language_chosen = Signal(str)
+    manual_wanted = Signal()
     check_wanted = Signal()
 
     def __init__(self, pages: Mapping[str, tuple[str, str]]) -> None:
@@ -39,9 +40,9 @@ class Rail(Panel):
     def _help_button(self) -> QToolButton:
         """The version and the log's folder are under Settings."""
         button = _rail_button(_("Help"), "help-circle-outline")
-        button.setShortcut(QKeySequence("F1"))
-        button.setToolTip("F1")
         menu = QMenu(button)
+        menu.addAction(_("Manual") + "\tF1", self.manual_wanted.emit)
+        QShortcut(QKeySequence("F1"), self, self.manual_wanted.emit)
         menu.addAction(_("Check this installation"), self.check_wanted.emit)
         # Beside the rail, since there is no room below it.
         button.clicked.connect(lambda: menu.popup(button.mapToGlobal(button.rect().topRight())))
