@@ -42,7 +42,7 @@ def test_page_one_is_enough_to_act_on():
 def test_chinese_report():
     set_language(Language.CHINESE)
     first = pages(diagnosed(ARCING), "北方动车段")[0]
-    assert all(text in first for text in ("北方动车段", "处置", "电弧放电", "化验员"))
+    assert all(text in first for text in ("北方动车段", "处置", "电弧放电", "检测人"))
 
 
 def test_the_font_has_every_character_that_the_program_prints():

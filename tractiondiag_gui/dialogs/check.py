@@ -9,7 +9,7 @@ from tractiondiag_core.errors import FileError
 from tractiondiag_core.files import write_file
 from tractiondiag_core.findings import Verdict
 from tractiondiag_core.i18n import _
-from tractiondiag_core.reports.content import Banner, Section, Text
+from tractiondiag_core.reports.content import Banner, Column, Section, Table, Text
 from tractiondiag_core.workflows.check.findings import Findings
 from tractiondiag_gui.check_process import CheckProcess
 from tractiondiag_gui.widgets.activity import Activity
@@ -47,6 +47,7 @@ class CheckDialog(QDialog):
             self._bar.setMaximum(len(findings.titles))
             self._bar.setValue(len(findings.outcomes))
             self._step.setText(findings.waiting[0])
+            self._result.display(None, _passed_steps(findings))
 
     def _show_result(self, findings: Findings) -> None:
         self.findings = findings
@@ -55,7 +56,8 @@ class CheckDialog(QDialog):
         else:
             remedy = _("Install the program again. If the check still fails, send the report to whoever supplied it.")
             banner = Banner(Verdict.ACT, findings.summary, remedy, headline=_("The check failed"))
-        self._result.display(banner, [Section(each.title, (Text(each.error),)) for each in findings.failures])
+        failures = [Section(each.title, (Text(each.error),)) for each in findings.failures]
+        self._result.display(banner, [*failures, *_passed_steps(findings)])
         self._bar.hide()
         self._step.hide()
         self._leave.setText(_("Close"))
@@ -72,3 +74,9 @@ class CheckDialog(QDialog):
                 self.activity.show_error(error)
             else:
                 self.activity.confirm(_("Saved as {path}").format(path=Path(name)))
+
+
+def _passed_steps(findings: Findings) -> list[Section]:
+    """The latest first, so that it stays in view."""
+    rows = [[Text(each.title, verdict=Verdict.NORMAL)] for each in reversed(findings.outcomes) if not each.error]
+    return [Section(_("Steps that passed"), (Table((Column("", 1),), rows),))] if rows else []

@@ -10,6 +10,7 @@ from tractiondiag_core.history.database import UnusableWorkspace
 from tractiondiag_core.history.restoring import restore, start_afresh
 from tractiondiag_core.history.workspace import Workspace
 from tractiondiag_core.i18n import N_, _
+from tractiondiag_core.progress import Progress
 from tractiondiag_gui.dialogs.base import Dialog
 from tractiondiag_gui.dialogs.files import ask_file_to_open
 from tractiondiag_gui.session import Session
@@ -42,7 +43,7 @@ class RestoreDialog(Dialog):
         TaskRunner(self).start(lambda progress: {each: count_tests(each) for each in backups}, self._show_counts)
         chosen = button(_("Restore this one"), lambda: self._restore(self.backups.current.path), kind="primary")
         chosen.setEnabled(bool(self.backups.items))
-        afresh = button(_("Start empty"), lambda: self._run(start_afresh))
+        afresh = button(_("Start empty"), lambda: self._run(lambda path, progress: start_afresh(path)))
         note = _("The backup takes the place of your present records. They are not deleted: a copy of them is kept.")
         buttons = row(
             button(_("From a file…"), self._from_file), afresh, None, button(_("Cancel"), self.reject), chosen
@@ -61,11 +62,11 @@ class RestoreDialog(Dialog):
             self.activity.ask(_("Replace your present records with {name}?").format(name=path.name), offer)
 
     def _restore(self, backup: Path) -> None:
-        self._run(lambda path: restore(path, backup))
+        self._run(lambda path, progress: restore(path, backup, progress))
 
-    def _run(self, work: Callable[[Path], Workspace]) -> None:
+    def _run(self, work: Callable[[Path, Progress], Workspace]) -> None:
         path = self._session.own_path
-        self.activity.run(_("Restoring…"), lambda progress: work(path), self._done)
+        self.activity.run(_("Restoring…"), lambda progress: work(path, progress), self._done)
 
     def _done(self, workspace: Workspace) -> None:
         self.accept()

@@ -38,6 +38,8 @@ class Scale:
         decade = 10.0 ** math.floor(math.log10(rough))
         step = next(decade * factor for factor in (1, 2, 5, 10) if decade * factor >= rough)
         counts = range(math.ceil(self.low / step - 1e-9), math.floor(self.high / step + 1e-9) + 1)
+        if len(counts) < 2 <= most < 6:  # one number alone gives no scale
+            return self.ticks(most + 1)
         return [(count * step, _tick_text(count * step, step)) for count in counts]
 
     def date_ticks(self, most: int) -> list[Tick]:

@@ -12,8 +12,10 @@ from tractiondiag_core.errors import FileError
 from tractiondiag_core.files import replacing
 from tractiondiag_core.history import schema
 from tractiondiag_core.i18n import N_, _
+from tractiondiag_core.progress import Progress, unwatched
 
 BUSY_TIMEOUT_S = 20.0
+_PAGES_PER_STEP = 1000
 
 _DAMAGED = N_("The file is damaged, or is not a workspace. It has not been changed.")
 _READ_ONLY = N_("Nothing was saved: the file or its folder is read-only, or cannot be reached.")
@@ -31,6 +33,10 @@ class UnusableWorkspace(FileError):
     """A workspace that is damaged, missing or too new. A backup is the way on."""
 
 
+def damaged(path: Path) -> UnusableWorkspace:
+    return UnusableWorkspace(path, _(_DAMAGED))
+
+
 @contextmanager
 def connected(path: Path) -> Iterator[sqlite3.Connection]:
     try:
@@ -41,9 +47,9 @@ def connected(path: Path) -> Iterator[sqlite3.Connection]:
         code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
         if code in _REASONS:
             raise FileError(path, _(_REASONS[code])) from error
-        raise UnusableWorkspace(path, _(_DAMAGED)) from error
-    except (zlib.error, msgspec.DecodeError) as error:
-        raise UnusableWorkspace(path, _(_DAMAGED)) from error
+        raise damaged(path) from error
+    except (zlib.error, msgspec.DecodeError, UnicodeDecodeError) as error:  # SQLite quotes a damaged schema
+        raise damaged(path) from error
 
 
 @contextmanager
@@ -65,7 +71,7 @@ def checked_version(path: Path) -> int:
         is_ours = connection.execute("PRAGMA application_id").fetchone()[0] == schema.APPLICATION_ID
         is_empty = connection.execute("SELECT count(*) FROM sqlite_schema").fetchone()[0] == 0
     if not (is_ours and version > 0) and not (is_empty and path.stat().st_size == 0):
-        raise UnusableWorkspace(path, _(_DAMAGED))
+        raise damaged(path)
     if version > len(schema.MIGRATIONS):
         reason = _("The workspace is from a newer TractionDiag. Install that version. It has not been changed.")
         raise UnusableWorkspace(path, reason)
@@ -76,16 +82,17 @@ def verify(path: Path) -> None:
     """Check the file's structure, and each record against its checksum."""
     with transaction(path) as connection:
         if connection.execute("PRAGMA integrity_check(1)").fetchone()[0] != "ok":
-            raise UnusableWorkspace(path, _(_DAMAGED))
+            raise damaged(path)
         for (body,) in connection.execute("SELECT CAST(body AS BLOB) FROM bodies"):
             zlib.decompress(body)
 
 
-def copy_database(source: Path, target: Path) -> None:
+def copy_database(source: Path, target: Path, progress: Progress = unwatched) -> None:
     """A consistent copy, even while another program writes to the source."""
     with replacing(target) as temporary, connected(source) as original:
         try:
             with closing(sqlite3.connect(temporary)) as copy:
-                original.backup(copy)
+                original.backup(
+ copy, pages=_PAGES_PER_STEP, progress=lambda _status, left, pages: progress(1 - left / max(pages, 1)))
         except sqlite3.OperationalError as error:
             raise FileError(target, _(_REASONS.get(error.sqlite_errorcode & 0xFF, _READ_ONLY))) from error

@@ -24,6 +24,10 @@ _DECODERS = {name: msgspec.msgpack.Decoder(record_type) for name, record_type in
 _COLUMNS = "kind, key, id, parents, serial, date, words, body"
 
 
+def revision_id(parents: bytes, body: bytes | None) -> bytes:
+    return hashlib.sha256(parents + (body or b"")).digest()[:ID_SIZE]
+
+
 class Revision(NamedTuple):
     kind: str
     key: str
@@ -109,8 +113,7 @@ class Pen(Ledger):
             self.connection.execute("UPDATE revisions SET state = 'past' WHERE kind = ? AND key = ?", content[:2])
             self.touched_units.update(head.serial for head in heads)
         parents = b"".join(head.id for head in heads)
-        digest = hashlib.sha256(parents + (content.body or b"")).digest()[:ID_SIZE]
-        number = self.add(content._replace(id=digest, parents=parents), "current")
+        number = self.add(content._replace(id=revision_id(parents, content.body), parents=parents), "current")
         self.connection.execute("INSERT INTO made VALUES (?, ?)", (self.change_id, number))
         self.has_written = True
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from tractiondiag_core.errors import FileError
 from tractiondiag_core.history import database
+from tractiondiag_core.history.audit import audit
 from tractiondiag_core.history.backups import make_backup
 from tractiondiag_core.history.ledger import LIVE, Ledger, Pen, Revision
 from tractiondiag_core.history.records import SavedRecording, SavedTest
@@ -23,28 +24,30 @@ class MergeResult(NamedTuple):
 
 
 @contextmanager
-def visiting(path: Path) -> Iterator[Workspace]:
+def visiting(path: Path, progress: Progress) -> Iterator[Workspace]:
     """A checked, up-to-date copy of a workspace or a backup. The file itself is only read."""
     if not path.is_file() or database.checked_version(path) == 0:
         raise FileError(path, _("The workspace is missing or empty."))
-    database.verify(path)
     with tempfile.TemporaryDirectory() as folder:
-        database.copy_database(path, copy := Path(folder) / path.name)
-        visitor = Workspace(copy)
+        # The copy is what is checked, since a stick can be pulled out at any moment.
+        database.copy_database(path, copy := Path(folder) / path.name, part(progress, 0, 0.2))
+        visitor = Workspace(copy, create=False)
+        visitor.verify()
         if visitor.is_example:
             raise FileError(path, _("Example data is kept apart from real records."))
+        audit(visitor, part(progress, 0.2, 1))
         yield visitor
 
 
 def merge(workspace: Workspace, other_path: Path, progress: Progress = unwatched) -> MergeResult:
     if workspace.is_example:
         raise FileError(other_path, _("Example data is kept apart from real records."))
-    with visiting(other_path) as visitor, visitor.reading() as theirs:
+    with visiting(other_path, part(progress, 0, 0.2)) as visitor, visitor.reading() as theirs:
         workspace.verify()
         make_backup(workspace.path, before="merge")
         with workspace.changing(Action.IMPORT, progress=part(progress, 0.7, 1)) as pen:
             before = _live_tests(pen)
-            touched = _take_revisions(pen, theirs, part(progress, 0, 0.4))
+            touched = _take_revisions(pen, theirs, part(progress, 0.2, 0.4))
             for kind, key in tracked(sorted(touched), part(progress, 0.4, 0.7)):
                 _settle(pen, kind, key)
             after = _live_tests(pen)

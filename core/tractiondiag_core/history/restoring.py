@@ -9,21 +9,23 @@ from tractiondiag_core.history import database, schema
 from tractiondiag_core.history.backups import SUFFIX, make_backup
 from tractiondiag_core.history.database import UnusableWorkspace
 from tractiondiag_core.history.merging import visiting
-from tractiondiag_core.history.workspace import Workspace
+from tractiondiag_core.history.workspace import Action, Workspace
 from tractiondiag_core.i18n import _
+from tractiondiag_core.progress import Progress, part, unwatched
 
 
-def back_up_to(workspace: Workspace, target: Path) -> None:
+def back_up_to(workspace: Workspace, target: Path, progress: Progress = unwatched) -> None:
     if target.exists() and target.samefile(workspace.path):
         raise FileError(target, _("This is the workspace itself. Choose another name."))
     database.verify(workspace.path)
-    database.copy_database(workspace.path, target)
+    database.copy_database(workspace.path, target, progress)
     database.verify(target)  # cheap sticks fail quietly
 
 
-def restore(path: Path, backup: Path) -> Workspace:
+def restore(path: Path, backup: Path, progress: Progress = unwatched) -> Workspace:
     """Put the backup's records in the workspace's place. What was there is kept, whatever state it is in."""
-    with visiting(backup) as source:
+    with visiting(backup, part(progress, 0, 0.3)) as source:
+        _derive_statuses(source, part(progress, 0.3, 1))
         if _is_sound(path):
             make_backup(path, before="restore")
             # Through SQLite, whose locks keep another running copy from seeing half of it.
@@ -41,6 +43,13 @@ def start_afresh(path: Path) -> Workspace:
     with database.transaction(path, writes=True) as connection:
         schema.migrate(connection)
     return Workspace(path)
+
+
+def _derive_statuses(workspace: Workspace, progress: Progress) -> None:
+    """The stored ones have no checksum, and may be from an earlier version of the program."""
+    with workspace.changing(Action.CORRECT, progress=progress) as pen:
+        pen.connection.execute("DELETE FROM statuses")
+        pen.touched_units.update(serial for (serial,) in pen.connection.execute("SELECT serial FROM revisions"))
 
 
 def _is_sound(path: Path) -> bool:

@@ -68,7 +68,7 @@ class SafetySettings(QWidget):
         self._last_backup.setText(sentences([habit, latest, _("Keep one on a USB stick too.")]))
 
     def _back_up(self) -> None:
-        self._write(SUFFIX, lambda path, progress: back_up_to(self._session.workspace, path))
+        self._write(SUFFIX, lambda path, progress: back_up_to(self._session.workspace, path, progress))
 
     def _export(self) -> None:
         self._write(".csv", lambda path, progress: export_tests(self._session.workspace, path, progress))
