@@ -29,6 +29,7 @@ from tractiondiag_core.workflows.example import open_example_workspace
 from tractiondiag_core.workflows.example_recordings import write_bearing_examples, write_drive_example
 from tractiondiag_gui import theme
 from tractiondiag_gui.check.operator import Operator, expect_drawn
+from tractiondiag_gui.dialogs.manual import ManualDialog
 from tractiondiag_gui.main_window import PAGES
 from tractiondiag_gui.widgets.result_view import ResultView
 
@@ -41,6 +42,7 @@ def window_steps(operator: Operator) -> Iterator[Step]:
     for name, page in PAGES.items():
         yield Step(_("Open the page “{title}”").format(title=_(page.title)), partial(_page, operator, name))
     for title, run in (
+        (_("Open the manual"), _manual),
         (_("Diagnose and plot an oil test"), _oil_test),
         (_("Preview a report"), _preview),
         (_("Save the example fleet and plot its trends"), _trends),
@@ -76,6 +78,16 @@ def _icons_and_letters(operator: Operator) -> None:
 
 def _page(operator: Operator, name: str) -> None:
     operator.tour(operator.open(name))
+
+
+def _manual(operator: Operator) -> None:
+    manual = ManualDialog(operator.window)
+    manual.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+    manual.show()
+    try:
+        expect_drawn(manual.text.viewport(), manual.windowTitle())
+    finally:
+        manual.deleteLater()
 
 
 def _oil_test(operator: Operator) -> None:
