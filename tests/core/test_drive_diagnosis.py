@@ -275,3 +275,9 @@ def test_faults_inside_the_control_loop_are_named(fault, speed_kmh, load, ramp_s
     injections, load_step = ((Injection(fault, 0.5, 0.06, ramp_s),), None) if fault else ((), (0.6, -0.4))
     recording = simulate(Scenario(speed_kmh, load, 1.3, injections, load_step))
     assert codes({channel.name: channel for channel in recording.channels}) == ([fault] if fault else [])
+
+
+@pytest.mark.parametrize("fault", ["sensor_gain:ia", "sensor_offset:ic"])
+def test_a_current_sensor_that_drifted_before_the_recording_is_named(fault):
+    recording = simulate(Scenario(seconds=0.6, injections=(Injection(fault, 0, 0.06),)))
+    assert codes({channel.name: channel for channel in recording.channels}) == [fault]

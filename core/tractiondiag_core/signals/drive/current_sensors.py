@@ -10,8 +10,8 @@ from tractiondiag_core.signals.drive.sampling import Reals
 
 LEAST_CHANGE = 0.025  # of the amplitude
 LEAST_CHANGE_FROM_TWO = 0.04
-STANDING_OFFSET = 0.08  # with no change to go by, a clamp's own zero must not count
-STANDING_GAIN = 0.22  # nor its mismatch, which leaves up to 0.18
+STANDING_ERROR = 0.04  # with no change to go by, a clamp's own tolerance must not count
+STANDING_MISMATCH = 0.22  # clamps that also differ in phase leave up to 0.18
 CLEAR = 0.1
 MOST_LAG = np.radians(50)  # under 60°, so that it cannot misplace an offset that no control has turned
 LAG_CORNER_HZ = 30
@@ -40,9 +40,10 @@ def _gain_drift(cycles: Cycles) -> Finding | None:
 def _standing_gain(cycles: Cycles) -> Finding | None:
     residual, unbalance = typical(cycles.residual), typical(cycles.unbalance)
     phase, gain, misfit = _followed_phase(cycles, 0)
-    explains_unbalance = abs(3 * unbalance * cycles.axes[phase] - residual) < 0.25 * abs(residual)
-    is_exact = abs(residual) > STANDING_OFFSET and misfit < 0.1 and explains_unbalance
-    is_large = abs(residual) > STANDING_GAIN and misfit < 0.35 and abs(unbalance) < 0.6 * abs(residual)
+    # The error shows as a third as much unbalance, or as less and down to none where the control works against it.
+    explains_unbalance = abs(3 * unbalance * cycles.axes[phase] - residual / 2) < 0.65 * abs(residual)
+    is_exact = abs(residual) > STANDING_ERROR and misfit < 0.15 and explains_unbalance
+    is_large = abs(residual) > STANDING_MISMATCH and misfit < 0.35 and abs(unbalance) < 0.6 * abs(residual)
     return _finding(DriveFault.SENSOR_GAIN, CURRENTS[phase], cycles, 0, gain) if is_exact or is_large else None
 
 
@@ -101,7 +102,7 @@ def _shift(means: Reals, cycles: Cycles, least: float) -> Change | None:
     """In the channel's unit, since an offset does not follow the load."""
     amplitude = float(np.median(cycles.amplitude))
     start = abs(typical(means[opening(len(means))]))
-    if min(start, abs(typical(means))) > STANDING_OFFSET * amplitude:
+    if min(start, abs(typical(means))) > STANDING_ERROR * amplitude:
         return Change(0, slice(0), np.ones(len(means), bool))
     return lasting_change(means, least * amplitude)
 
