@@ -73,6 +73,13 @@ def test_encodings_and_decimal_commas(read, encoding, end):
     assert channel.values == pytest.approx(WAVE)
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("end", ["\r\n", "\n"])
+def test_unicode_text_as_excel_saves_it(read, encoding, end):
+    (channel,) = read(table("time\tvibration\n", "{t}\t{x}").replace("\n", end), encoding).channels
+    assert (channel.name, channel.values) == ("vibration", pytest.approx(WAVE))
+
+
 def test_cells_without_numbers_are_empty(read):
     recording = read(table("t,a,b\n", "{t},{x},{x}") + "0.100,,NaN\n0.101,OVER,1\n")
     assert np.isnan(recording.channels[0].values[-2:]).all()

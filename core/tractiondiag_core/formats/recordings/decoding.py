@@ -1,5 +1,7 @@
 """Bytes to text."""
 
+import codecs
+
 import chardet
 
 from tractiondiag_core.formats.recordings import refusals
@@ -14,4 +16,4 @@ def encoding_of(head: bytes) -> str:
     encoding = chardet.detect(head, include_encodings=_ENCODINGS)["encoding"]
     if not encoding:
         raise refusals.unsupported()
-    return encoding
+    return codecs.lookup(encoding).name

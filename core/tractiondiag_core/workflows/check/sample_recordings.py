@@ -82,8 +82,8 @@ def _wav(path: Path) -> None:
 
 # By the format's name, and then by suffix.
 RECORDING_WRITERS: dict[str, dict[str, Callable[[Path], None]]] = {
-    "CSV": dict.fromkeys((".csv", ".tsv"), _table)
-    | dict.fromkeys((".txt", ".asc", ".dat"), partial(_table, like=".tsv")),
+    "CSV": dict.fromkeys((".csv", ".tsv", ".txt"), _table)
+    | dict.fromkeys((".asc", ".dat"), partial(_table, like=".tsv")),
     "Excel": dict.fromkeys((".xlsx", ".xlsm", ".xls"), _table),
     "OpenDocument": {".ods": _table},
     "MATLAB": {".mat": _matlab},
