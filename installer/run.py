@@ -36,7 +36,7 @@ def program(environment: Path, name: str) -> str:
     return str(environment / ("Scripts" if os.name == "nt" else "bin") / name)
 
 
-def install_debian_packages() -> None:
+def install_debian_packages(for_building: bool) -> None:
     if not (shutil.which("apt-get") and shutil.which("dpkg-query")):
         return
     listing = subprocess.check_output(["dpkg-query", "-W", "-f", "${db:Status-Status} ${Package}\n"], text=True)
@@ -45,6 +45,10 @@ def install_debian_packages() -> None:
     wanted = DEBIAN_PACKAGES.read_text(encoding="utf-8").split()
     if sys.base_prefix == "/usr":
         wanted.append("python3-venv")  # Debian's own Python comes without it
+        if for_building:
+            wanted.append(f"libpython3.{sys.version_info.minor}")
+    if for_building:
+        wanted.append("binutils")
     if missing := [package for package in wanted if package not in present]:
         print("Installing", *missing, file=sys.stderr)
         apt = [*(["sudo"] if os.geteuid() else []), "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]
@@ -80,7 +84,7 @@ def main(arguments: list[str]) -> int:
     command, *rest = arguments
     is_for_developers = command not in ("start", "cli")
     try:
-        install_debian_packages()
+        install_debian_packages(for_building=command == "build")
         install_python_packages(with_tools=is_for_developers)
     except (OSError, subprocess.CalledProcessError) as error:
         print(f"The set-up failed: {error}", file=sys.stderr)

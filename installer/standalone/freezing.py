@@ -2,12 +2,13 @@
 
 import os
 import shutil
+import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
 from installer.run import CONSTRAINTS, UV_HOME, program
-from installer.standalone.project import HERE, NAME, PYTHON_VERSION, ROOT
+from installer.standalone.project import HERE, NAME, ROOT
 from installer.standalone.tools import Argument, BuildError, announce, emptied, run
 
 # Runs a program of the system that is being built for.
@@ -24,7 +25,7 @@ def install_packages(*destination: Argument) -> None:
 def own_python(work: Path) -> Path:
     """A new environment, so that no developer's tool can stray into the program."""
     environment = emptied(work / "python")
-    run(_uv(), "venv", "--python", f">={PYTHON_VERSION},<3.14", environment)
+    run(_uv(), "venv", "--python", sys.executable, environment)
     install_packages("--python", environment)
     return Path(program(environment, "python"))
 
