@@ -6,7 +6,19 @@ import tempfile
 from importlib import import_module
 from pathlib import Path
 
-NAMES = ("oil", "history", "models", "rakel", "recordings", "bearings", "signals_page", "drives", "features", "svm")
+NAMES = (
+    "oil",
+    "history",
+    "models",
+    "rakel",
+    "recordings",
+    "bearings",
+    "signals_page",
+    "signal_jobs",
+    "drives",
+    "features",
+    "svm",
+)
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 for name in sys.argv[1:] or NAMES:

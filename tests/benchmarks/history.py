@@ -2,18 +2,24 @@ import sys
 from functools import partial
 
 from tests.benchmarks.tables import write_generated_tests
-from tests.benchmarks.timing import CLI, command_seconds, in_window, open_window, report, report_in_window
+from tests.benchmarks.timing import (
+    CLI,
+    in_window,
+    open_window,
+    report_command,
+    report_in_window,
+)
 
 
 def run(folder):
     for count in (10_000, 100_000):
         path, home = write_generated_tests(folder / f"{count}.xlsx", count), folder / f"home-{count}"
         workspace = ("--workspace", home / "workspace.tdw")
-        report(f"Command line: import {count} tests", command_seconds(CLI, "import", path, *workspace))
+        report_command(f"Command line: import {count} tests", CLI, "import", path, *workspace)
         peer = f"import pandas, sqlite3; pandas.read_excel({str(path)!r}).to_sql('t', sqlite3.connect(':memory:'))"
-        report("Peer: pandas.read_excel and to_sql, no diagnosis", command_seconds(sys.executable, "-c", peer))
-        report("Command line: import them again", command_seconds(CLI, "import", path, *workspace))
-        report("Command line: export them", command_seconds(CLI, "export", *workspace, "--csv", folder / "all.csv"))
+        report_command("Peer: pandas.read_excel and to_sql, no diagnosis", sys.executable, "-c", peer)
+        report_command("Command line: import them again", CLI, "import", path, *workspace)
+        report_command("Command line: export them", CLI, "export", *workspace, "--csv", folder / "all.csv")
         time_pages(home)
 
 

@@ -1,7 +1,14 @@
 import random
 
 from tests.benchmarks.oil import keystrokes
-from tests.benchmarks.timing import CLI, command_seconds, in_window, open_window, report, report_in_window
+from tests.benchmarks.timing import (
+    CLI,
+    command_seconds,
+    in_window,
+    open_window,
+    report_command,
+    report_in_window,
+)
 from tests.labelled import labelled_file
 
 
@@ -9,8 +16,8 @@ def run(folder):
     for count in (500, 5000):
         ledger = labelled_file(folder / f"{count}.csv", count=count, units=count // 20, seed=random.random())
         model, home = folder / f"{count}.tdm", folder / f"home-{count}"
-        report(f"Command line: train on {count} tests", command_seconds(CLI, "train-oil", ledger, "--out", model))
-        report("Command line: diagnose them with the model", command_seconds(CLI, "oil", ledger, "--model", model))
+        report_command(f"Command line: train on {count} tests", CLI, "train-oil", ledger, "--out", model)
+        report_command("Command line: diagnose them with the model", CLI, "oil", ledger, "--model", model)
         command_seconds(CLI, "import", ledger, "--workspace", home / "workspace.tdw")
         time_window(home)
 

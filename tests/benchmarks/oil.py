@@ -5,7 +5,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from tests.benchmarks.tables import write_generated_tests
-from tests.benchmarks.timing import CLI, command_seconds, open_window, report, report_in_window, seconds
+from tests.benchmarks.timing import CLI, command_seconds, open_window, report, report_command, report_in_window, seconds
 from tests.gui.user import choose
 from tests.samples import ARCING, HOT_SPOT
 
@@ -32,12 +32,12 @@ def run(folder):
         path = write_generated_tests(folder / f"{count}.xlsx", count)
         report_in_window(f"Window: {count} samples read and listed", window, lambda path=path: window.open_file(path))
         assert len(window.show_page("oil_test").samples.table.items) == count
-        report(f"Command line: {count} samples to JSON", command_seconds(CLI, "oil", path, "--json"))
+        report_command(f"Command line: {count} samples to JSON", CLI, "oil", path, "--json")
         read = f"import pandas; pandas.read_excel({str(path)!r})"
-        report(f"Peer: pandas.read_excel of {count} samples", command_seconds(sys.executable, "-c", read))
+        report_command(f"Peer: pandas.read_excel of {count} samples", sys.executable, "-c", read)
     for count in (1, 1000):
         path = write_generated_tests(folder / f"{count}.xlsx", count)
-        report(f"Command line: {count} to PDF", command_seconds(CLI, "oil", path, "--pdf", folder / "r.pdf"))
+        report_command(f"Command line: {count} to PDF", CLI, "oil", path, "--pdf", folder / "r.pdf")
     window.close()
 
 

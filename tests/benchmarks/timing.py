@@ -12,6 +12,14 @@ from tractiondiag_gui.tasks import TaskRunner
 
 CLI = Path(sys.executable).with_name("tractiondiag-cli")
 
+# A small parent of its own, since a process inherits its parent's peak memory.
+MEASURED = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
+"""
+
 
 def report(what, seconds, note=""):
     print(f"{what:<58}{seconds * 1000:>9.0f} ms  {note}", flush=True)
@@ -26,6 +34,11 @@ def seconds(action):
 def command_seconds(*command, repeats=1):
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     return min(seconds(lambda: subprocess.run(list(map(str, command)), check=True, **quiet)) for _ in range(repeats))
+
+
+def report_command(what, *command):
+    taken, peak_mb = map(float, subprocess.check_output([sys.executable, "-c", MEASURED, *map(str, command)]).split())
+    report(what, taken, f"peak {peak_mb:.0f} MB")
 
 
 def open_window(folder):
