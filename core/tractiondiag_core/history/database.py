@@ -93,6 +93,9 @@ def copy_database(source: Path, target: Path, progress: Progress = unwatched) ->
         try:
             with closing(sqlite3.connect(temporary)) as copy:
                 original.backup(
- copy, pages=_PAGES_PER_STEP, progress=lambda _status, left, pages: progress(1 - left / max(pages, 1)))
+                    copy,
+                    pages=_PAGES_PER_STEP,
+                    progress=lambda _status, left, pages: progress(1 - left / max(pages, 1)),
+                )
         except sqlite3.OperationalError as error:
             raise FileError(target, _(_REASONS.get(error.sqlite_errorcode & 0xFF, _READ_ONLY))) from error
