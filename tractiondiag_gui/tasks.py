@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable
 from typing import Any, ClassVar, TypeVar
+from weakref import WeakSet
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
@@ -17,25 +18,24 @@ _POLL_MS = 10
 class _Job(threading.Thread):
     """Touches no Qt object, so that its owner can go away while it runs."""
 
-    running: ClassVar[set["_Job"]] = set()
+    alive: ClassVar[WeakSet["_Job"]] = WeakSet()  # running, or waiting to deliver
 
     def __init__(self, work: Callable[[Progress], Any], on_done: Callable[[Any], object]) -> None:
         super().__init__()
         self._work = work
         self.on_done = on_done
         self.is_cancelled = False
+        self.is_abandoned = False
         self.share = 0.0
         self.result: Any = None
         self.error: Exception | None = None
-        self.running.add(self)
+        self.alive.add(self)
 
     def run(self) -> None:
         try:
             self.result = self._work(self._report)
         except Exception as error:  # raised again in the window's thread
             self.error = error
-        finally:
-            self.running.discard(self)
 
     def _report(self, share: float) -> None:
         if self.is_cancelled:
@@ -53,6 +53,7 @@ class TaskRunner(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._job: _Job | None = None
+        self._is_winding_up = False
         self._timer = QTimer(self, interval=_POLL_MS, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._poll)
 
@@ -63,6 +64,7 @@ class TaskRunner(QObject):
     def start(self, work: Callable[[Progress], T], on_done: Callable[[T], object]) -> None:
         self.drop()
         self._job = _Job(work, on_done)
+        self._job.is_cancelled = self._is_winding_up
         self._job.start()
         self._timer.start()
 
@@ -73,7 +75,7 @@ class TaskRunner(QObject):
         self._timer.stop()
 
     def cancel(self) -> None:
-        """Ask the task to stop. One that is past stopping still delivers its result."""
+        """Ask the task to stop. One that is past stopping still delivers, and the step that follows is stopped."""
         if self._job:
             self._job.is_cancelled = True
 
@@ -87,15 +89,27 @@ class TaskRunner(QObject):
         self._job = None
         self._timer.stop()
         self.ended.emit()
+        if job.is_abandoned:
+            return
         if job.error is None:
-            job.on_done(job.result)
+            self._deliver(job)
         elif isinstance(job.error, UserError):
             self.failed.emit(job.error)
         elif not isinstance(job.error, Cancelled):
             raise job.error
 
+    def _deliver(self, job: _Job) -> None:
+        self._is_winding_up = job.is_cancelled
+        try:
+            job.on_done(job.result)
+        finally:
+            self._is_winding_up = False
+
 
 def stop_all_tasks() -> None:
-    for job in list(_Job.running):
-        job.is_cancelled = True
+    """Nothing is delivered afterwards, since a result could start another task behind a closed window."""
+    jobs = list(_Job.alive)
+    for job in jobs:
+        job.is_cancelled = job.is_abandoned = True
+    for job in jobs:
         job.join()

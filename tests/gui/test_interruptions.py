@@ -10,7 +10,6 @@ from types import SimpleNamespace
 
 import pytest
 
-
 from tests.gui.user import choose, click, dialog, settle, type_test
 from tests.history import contents, import_text, stored
 from tests.labelled import labelled_file
