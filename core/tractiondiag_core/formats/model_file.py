@@ -1,6 +1,7 @@
 """Model files: a zip of one JSON description and plain arrays. Opening one runs no code."""
 
 import io
+import tokenize
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
@@ -24,7 +25,10 @@ Card = TypeVar("Card")
 Arrays = dict[str, NDArray[Any]]
 
 _DESCRIPTION = "model.json"
-_DAMAGE = (zipfile.BadZipFile, zlib.error, ValueError, LookupError, EOFError, RuntimeError, MemoryError, OSError)
+_DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, ValueError, LookupError, EOFError, RuntimeError, MemoryError, OSError),
+    *(tokenize.TokenError, SyntaxError, TypeError, OverflowError),  # NumPy parses an array's header as Python
+)
 
 
 class _Description(msgspec.Struct):

@@ -2,6 +2,7 @@
 
 import datetime
 import io
+import struct
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -23,13 +24,14 @@ from python_calamine import (
 
 from tractiondiag_core.formats.grid import Cell, Percent, Row, Sheet, Unreadable, check_size
 from tractiondiag_core.formats.survey import Survey, survey_package, xls_uses_percent
+from tractiondiag_core.formats.xls_extent import check_xls_extent
 from tractiondiag_core.i18n import _
 from tractiondiag_core.progress import Progress, part
 
 _ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _CELL_TYPES = frozenset({str, float, int, datetime.date, datetime.datetime})
 _DAMAGE = (
-    *(CalamineError, zipfile.BadZipFile, zlib.error, ParseError),
+    *(CalamineError, zipfile.BadZipFile, zlib.error, struct.error, ParseError),
     *(OSError, EOFError, LookupError, ValueError, OverflowError, RuntimeError),
 )
 _ROWS_PER_STEP = 1000
@@ -41,6 +43,8 @@ def is_workbook(data: bytes) -> bool:
 
 def read_workbook(data: bytes, progress: Progress) -> list[Sheet]:
     with _explaining_failure():
+        if data.startswith(_COMPOUND_FILE):
+            check_xls_extent(data, part(progress, 0, 0.2))
         surveys = survey_package(data, part(progress, 0, 0.2)) if data.startswith(_ZIP) else {}
         unsurveyed = Survey(hides_percents=data.startswith(_COMPOUND_FILE) and xls_uses_percent(data))
         with CalamineWorkbook.from_filelike(io.BytesIO(data)) as workbook:

@@ -62,6 +62,6 @@ def read_limit_set(path: Path) -> LimitSet:
         with path.open(encoding="utf-8-sig") as stream:
             limit_set = msgspec.toml.decode(stream.read(_LARGEST_FILE), type=LimitSet)
         check_limit_set(limit_set)
-    except (OSError, ValueError, BadValue) as error:
+    except (OSError, ValueError, RecursionError, BadValue) as error:
         raise FileError(path, _("It cannot be used as a limit set: {reason}").format(reason=error)) from error
     return limit_set

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tractiondiag_core.charts.trace import Trace
 from tractiondiag_core.errors import BadValue
-from tractiondiag_core.formats.recordings import read_recording
+from tractiondiag_core.formats.recordings import read_recording, refusals
 from tractiondiag_core.i18n import _, listed
 from tractiondiag_core.progress import Progress, unwatched
 from tractiondiag_core.signals.bearing_types import Bearing
@@ -48,8 +48,10 @@ class OpenRecording:
 
 
 def open_recording(path: Path, progress: Progress = unwatched) -> OpenRecording:
+    with refusals.explained(path):
+        saved = datetime.date.fromtimestamp(path.stat().st_mtime)
     recording = evened(read_recording(path, progress))
-    return OpenRecording(path, recording, recording.date or datetime.date.fromtimestamp(path.stat().st_mtime))
+    return OpenRecording(path, recording, recording.date or saved)
 
 
 def trace_of(channel: Channel, progress: Progress = unwatched) -> Trace:

@@ -1,5 +1,6 @@
 """Files of recordings. Each format's module, and with it its library, loads when such a file is first opened."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from importlib import import_module
@@ -13,7 +14,7 @@ from tractiondiag_core.formats.recordings.labels import made_unique
 from tractiondiag_core.formats.recordings.writing import write_recording
 from tractiondiag_core.i18n import _
 from tractiondiag_core.progress import Progress, unwatched
-from tractiondiag_core.signals.recording import Recording
+from tractiondiag_core.signals.recording import Channel, Recording
 
 __all__ = ["SUFFIXES", "read_recording", "write_recording"]
 
@@ -47,15 +48,27 @@ def read_recording(path: Path, progress: Progress = unwatched) -> Recording:
     progress(0)
     with refusals.explained(path), np.errstate(all="ignore"):
         refusals.check_has_content(path)
-        read = _reader(path)
+        read, size = _reader(path), path.stat().st_size
         with refusals.blaming_the_file():
             recording = read(path, lambda share: progress(min(share, 1)))
+            for channel in recording.channels:
+                _check_sound(channel)
+        if path.stat().st_size < size:  # cut while it was read; one that a logger adds to is sound
+            raise refusals.truncated()
     channels = [channel for channel in recording.channels if len(channel.values)]
     if not channels:
         raise FileError(path, _("The file holds no samples."))
     names = made_unique(channel.name or str(number) for number, channel in enumerate(channels, 1))
     named = tuple(replace(channel, name=name) for channel, name in zip(channels, names, strict=True))
     return replace(recording, channels=named)
+
+
+def _check_sound(channel: Channel) -> None:
+    """Several formats state shapes and times outright, and all that follows relies on them."""
+    has_shape = channel.values.ndim == 1 and (channel.times_s is None or channel.times_s.shape == channel.values.shape)
+    has_rate = channel.rate_hz is None or 0 < channel.rate_hz < math.inf
+    if not (has_shape and has_rate and math.isfinite(channel.start_s)):
+        raise refusals.damaged()
 
 
 def _reader(path: Path) -> Callable[[Path, Progress], Recording]:

@@ -1,12 +1,12 @@
 """NumPy's npy and npz. Pickled content is never loaded."""
 
 import datetime
-import json
 import math
 import zipfile
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Annotated, Any
 
+import msgspec
 import numpy as np
 from numpy.lib import format as npy
 
@@ -17,8 +17,24 @@ from tractiondiag_core.formats.recordings.variables import recording_of
 from tractiondiag_core.formats.recordings.writing import DESCRIPTION
 from tractiondiag_core.i18n import _
 from tractiondiag_core.progress import Progress, tracked
-from tractiondiag_core.signals.notices import Notice, NoticeKind
-from tractiondiag_core.signals.recording import Channel, Recording
+from tractiondiag_core.signals.notices import Notice
+from tractiondiag_core.signals.recording import Recording
+from tractiondiag_core.signals.timebase import Timing
+
+
+class _Heading(msgspec.Struct):
+    name: str
+    unit: str
+    rate_hz: float | None
+    start_s: float
+
+
+class _Description(msgspec.Struct):
+    channels: list[_Heading]
+    rpm: Annotated[float, msgspec.Meta(ge=0)] | None
+    date: datetime.date | None
+    notices: tuple[Notice, ...]
+    is_simulated: bool
 
 
 def read(path: Path, progress: Progress) -> Recording:
@@ -27,7 +43,7 @@ def read(path: Path, progress: Progress) -> Recording:
             return recording_of(_fields("", _array(file, path.stat().st_size, 0)))
         arrays = _archived(file, progress)
     if DESCRIPTION in arrays:
-        return _described(json.loads(arrays[DESCRIPTION].item()), arrays)
+        return _described(msgspec.json.decode(arrays[DESCRIPTION].item(), type=_Description), arrays)
     return recording_of({key: value for name, array in arrays.items() for key, value in _fields(name, array).items()})
 
 
@@ -61,12 +77,14 @@ def _fields(name: str, array: Numbers) -> dict[str, Any]:
     return {name: fields} if name else fields
 
 
-def _described(description: dict[str, Any], arrays: dict[str, Numbers]) -> Recording:
+def _described(description: _Description, arrays: dict[str, Numbers]) -> Recording:
     """A recording as `write_recording` saves it."""
-    channels = tuple(
-        Channel(values=arrays[f"values_{number}"].astype(np.float32), times_s=arrays.get(f"times_{number}"), **channel)
-        for number, channel in enumerate(description["channels"])
-    )
-    date = description["date"] and datetime.date.fromisoformat(description["date"])
-    notices = tuple(Notice(NoticeKind(kind), tuple(facts)) for kind, facts in description["notices"])
-    return Recording(channels, description["rpm"], date, notices, description["is_simulated"])
+    channels = []
+    for number, heading in enumerate(description.channels):
+        times = arrays.get(f"times_{number}")
+        timing = Timing(heading.rate_hz, heading.start_s, None if times is None else times.astype(np.float64))
+        values = arrays[f"values_{number}"]
+        channels.append(timing.channel(heading.name, values, heading.unit))
+    if not all(notice.text for notice in description.notices):  # wording one fails where it lacks its facts
+        raise refusals.damaged()
+    return Recording(tuple(channels), description.rpm, description.date, description.notices, description.is_simulated)

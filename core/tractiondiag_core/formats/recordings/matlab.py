@@ -19,7 +19,8 @@ _HEADER_BYTES = 128
 _MATRIX, _COMPRESSED = 14, 15
 _BYTES_PER_VALUE = {1: 1, 2: 1, 3: 2, 4: 2, 5: 4, 6: 4, 7: 4, 9: 8, 12: 8, 13: 8, 16: 1, 17: 2, 18: 4}
 _CONTAINERS = (1, 2, 3, 16, 17)  # cell, struct, object, function handle, opaque
-_SPARSE = 5
+_SPARSE, _OPAQUE = 5, 17
+_LEAST_SHAPE_BYTES = 4
 _IS_COMPLEX = 0x800
 _BLOCK_BYTES = 1 << 20
 
@@ -92,6 +93,8 @@ def _checked_count(data: memoryview, tag: struct.Struct) -> int:
 
 def _check_matrix(parts: list[tuple[int, memoryview]], tag: struct.Struct, length: int) -> None:
     flags, _ = tag.unpack(parts[0][1])
+    if flags & 0xFF != _OPAQUE and len(parts[1][1]) < _LEAST_SHAPE_BYTES:
+        raise refusals.damaged()
     if flags & 0xFF not in _CONTAINERS:
         expected = 4 + bool(flags & _IS_COMPLEX) + 2 * (flags & 0xFF == _SPARSE)
         if len(parts) != expected or any(kind == _MATRIX for kind, _ in parts):

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tractiondiag_core.learn.arrays import ForestArrays, RakelArrays
+from tractiondiag_core.oil.indicators import INDICATORS
 from tractiondiag_core.oil.model.card import ModelCard
 from tractiondiag_core.oil.model.features import COLUMNS, KEYS, Floats, features_of, levels
 from tractiondiag_core.oil.model.likeness import Likeness
@@ -34,6 +35,8 @@ class DepotModel:
         expected = [COLUMNS, labels, (len(self.card.cases), COLUMNS), np.float32]
         if shapes != [*expected, repair and (COLUMNS + labels, len(repair.levels))] or not self.card.cases:
             raise ValueError("the model's parts do not fit together")
+        if repair and any(row.key not in INDICATORS or len(row.counts) != len(repair.levels) for row in repair.table):
+            raise ValueError("the model's table of repairs does not fit its levels and the indicators")
 
     @cached_property
     def labels(self) -> NDArray[np.int8]:

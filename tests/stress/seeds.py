@@ -1,0 +1,115 @@
+"""Small valid files, as writers by file name."""
+
+import csv
+import datetime
+import io
+import shutil
+import struct
+from functools import partial
+from pathlib import Path
+
+import openpyxl
+import soundfile
+from scipy.io import savemat
+
+from tests.samples import LAB_FILE
+from tractiondiag_core.formats.recordings import write_recording
+from tractiondiag_core.oil.limit_editing import write_limit_set
+from tractiondiag_core.oil.limits import built_in_limits
+from tractiondiag_core.signals.recording import Channel, Recording
+from tractiondiag_core.workflows.check.sample_recordings import RATE_HZ, RECORDING_WRITERS, WAVE
+from tractiondiag_core.workflows.check.sample_tables import TABLE_WRITERS
+
+_RELEASED = Path(__file__).parents[1] / "core" / "released"
+_REPORT = """\
+绝缘油试验报告
+出厂编号：A-17;取样日期：2025年5月7日;油品：矿物油
+项目;单位;结果;注意值
+击穿电压;kV;61,5;40
+水分;mg/L;11;25
+介损;%;0,31;2
+乙炔;μL/L;未检出;5
+"""
+_LEDGER = """\
+Serial no.,Test date,Fluid,Oil mass (kg),Water (ppm),H2 (ppm),phenomena
+A-1,25/03/2026,mineral,900,8,11,Leak
+同上,5-Apr-26,mineral,900,9,<5,none
+"""
+_SHEET = "file,channel,rate_hz,rpm,bpfo,bpfi,bsf,ftf,unit,date\na.npz,1,25600,1500,3.58,5.42,2.36,0.4,M-1,2026-03-05\n"
+_SHORT = WAVE[:24]
+_SAVED = Recording((Channel("ia", _SHORT.astype("f4"), RATE_HZ, "A"),), 1500.0, datetime.date(2026, 3, 5))
+_SCOPE = "Model,DS1\nSample Interval,0.0005\nRecord Length,24\n\nCH1;CH2\nV;V\n" + "0,5;-1,25\n1,5;0,75\n" * 12
+_CLOCKED = "time\tia (A)\n" + "".join(f"2026-03-05 10:00:{n / 10:06.3f}\t{v}\n" for n, v in enumerate(_SHORT))
+
+
+def _text(content, encoding="utf-8"):
+    return lambda path: path.write_bytes(content.encode(encoding))
+
+
+def _rows(text):
+    return [[float(c) if c.replace(".", "").isdigit() else c for c in row] for row in csv.reader(io.StringIO(text))]
+
+
+def _tables(text, *suffixes):
+    return {f"table{suffix}": partial(TABLE_WRITERS[suffix], rows=_rows(text)) for suffix in suffixes}
+
+
+def _styled_workbook(path):
+    book = openpyxl.Workbook()
+    for row in _rows(LAB_FILE):
+        book.active.append(row)
+    book.active["B2"] = datetime.date(2026, 1, 10)
+    book.active["F2"].number_format = "0.00%"
+    book.active.merge_cells("C2:C3")
+    book.properties.created = datetime.datetime(2026, 1, 1)
+    book.save(path)
+
+
+def _xls_with_claims(path):
+    """As Excel writes it, with a table of strings and the sheet's dimensions, whose counts calamine trusts."""
+    TABLE_WRITERS[".xls"](path, _rows(LAB_FILE))
+    data, strings = path.read_bytes(), struct.pack("<2H2IHBc", 0xFC, 12, 1, 1, 1, 0, b"x")
+    dimensions = struct.pack("<2H2I3H", 0x200, 14, 0, 4, 0, 11, 0)
+    book = data.index(b"\x09\x08\x10\x00")
+    (sheet,) = struct.unpack_from("<I", data, book + 24)
+    head = data[: book + 24] + struct.pack("<I", sheet + len(strings)) + data[book + 28 : book + sheet - 4] + strings
+    rest = data[book + sheet - 4 :]
+    path.write_bytes((head + rest[:24] + dimensions + rest[24:])[: len(data)])
+
+
+def _recordings(name, *suffixes):
+    return {f"wave{suffix}": RECORDING_WRITERS[name][suffix] for suffix in suffixes}
+
+
+def _released(name):
+    return {name: partial(shutil.copyfile, _RELEASED / name)}
+
+
+OIL_TEXT = {"own.csv": _text(LAB_FILE), "report.csv": _text(_REPORT, "gb18030"), "ledger.csv": _text(_LEDGER)}
+OIL_XLSX = _tables(LAB_FILE, ".xlsx") | {"styled.xlsx": _styled_workbook}
+OIL_XLS = _tables(LAB_FILE, ".xls") | {"claims.xls": _xls_with_claims}
+OIL_ODS = _tables(LAB_FILE, ".ods")
+SHEET = _tables(_SHEET, ".csv", ".xlsx")
+LIMITS = {"limits.toml": lambda path: write_limit_set(path, built_in_limits())}
+OIL_MODEL, SIGNAL_MODEL = _released("model-1.tdm"), _released("signal-model-1.tdm")
+WORKSPACE = _released("workspace-1.tdw")
+RECORDINGS = {
+    "text": {
+        "saved.csv": partial(write_recording, recording=_SAVED),
+        "scope.csv": _text(_SCOPE),
+        "clocked.txt": _text(_CLOCKED),
+    },
+    "workbook": _tables("time_s,ia\n" + "".join(f"{n / 100},{n % 5}\n" for n in range(12)), ".xlsx"),
+    "matlab": _recordings("MATLAB", ".mat")
+    | {
+        "struct.mat": lambda path: savemat(path, {"bearing": {"gs": _SHORT, "sr": RATE_HZ, "name": "x"}}),
+        "four.mat": lambda path: savemat(path, {"ia": _SHORT, "fs": RATE_HZ}, format="4"),
+    },
+    "matlab_hdf5": _recordings("MATLAB 7.3", ".mat"),
+    "comtrade": _recordings("COMTRADE", ".cfg", ".cff"),
+    "tdms": _recordings("TDMS", ".tdms"),
+    "lvm": _recordings("LVM", ".lvm"),
+    "uff": _recordings("UFF", ".uff"),
+    "wav": _recordings("WAV", ".wav") | {"wide.wav": lambda path: soundfile.write(path, _SHORT, 50, format="WAVEX")},
+    "numpy": _recordings("NumPy", ".npy", ".npz") | {"saved.npz": partial(write_recording, recording=_SAVED)},
+}
