@@ -15,7 +15,7 @@ from tractiondiag_core.signals.recording import Channel
 from tractiondiag_core.simulate.drive import FAULTS, LOAD_RANGE, SPEED_RANGE_KMH, Injection, Scenario, simulate
 
 SECONDS = 2.0
-FIRST_SEED = 10_000  # the method was developed on lower ones
+FIRST_SEED = 50_000  # the method was developed on lower ones
 
 
 def scenario(seed, fault=None, size=None):
@@ -62,7 +62,7 @@ def faults(count=200):
     print({kind: f"{right[kind]} of {tried[kind]}" for kind in tried}, flush=True)
 
 
-def false_alarms(count=100):
+def false_alarms(count=200):
     found = Counter(code for number in range(count) for code in named(scenario(2 * FIRST_SEED + number)))
     print(f"{count} healthy runs with a load step:", dict(found), flush=True)
 

@@ -281,3 +281,8 @@ def test_faults_inside_the_control_loop_are_named(fault, speed_kmh, load, ramp_s
 def test_a_current_sensor_that_drifted_before_the_recording_is_named(fault):
     recording = simulate(Scenario(seconds=0.6, injections=(Injection(fault, 0, 0.06),)))
     assert codes({channel.name: channel for channel in recording.channels}) == [fault]
+
+
+def test_a_reversal_of_the_load_is_no_voltage_offset():
+    recording = simulate(Scenario(170.2092, 0.282, 2, load_step=(1.4371, -0.9665), seed=20004))
+    assert codes({channel.name: channel for channel in recording.channels}) == []

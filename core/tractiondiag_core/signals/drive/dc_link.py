@@ -111,6 +111,8 @@ def _is_hidden_offset(link: Link, excursion: _Excursion, before: Cycles, after: 
     """Both readings lagged and came back, yet the currents now show unequal halves."""
     if not (len(before) and len(after) and excursion.has_returned and abs(excursion.lead) > LEAST_LAG):
         return False
+    if abs(excursion.peak) < abs(excursion.lead) / 2:  # a change of load moves the sum alone
+        return False
     total_left = np.median(link.total[excursion.span.stop - 1 :]) - np.median(link.total[: excursion.onset])
     has_more_harmonics = np.median(after.even_harmonics) > MORE_HARMONICS * np.median(before.even_harmonics)
     return bool(has_more_harmonics and abs(total_left) < RETURNED * abs(excursion.lead))
