@@ -1,8 +1,8 @@
 """The samples of an opened file, each with its verdict."""
 
 import datetime
-from typing import NamedTuple
 
+from msgspec import Struct
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
@@ -16,7 +16,7 @@ from tractiondiag_gui.widgets.item_table import ItemColumn, ItemTable
 from tractiondiag_gui.widgets.verdict_filter import VerdictFilter
 
 
-class Listed(NamedTuple):
+class Listed(Struct, frozen=True, gc=False):
     row: int
     diagnosis: OilDiagnosis
 
