@@ -1,5 +1,6 @@
 """One file for each kind of damage that once crashed a reader, or got past it."""
 
+import re
 import sqlite3
 import struct
 from contextlib import closing
@@ -119,6 +120,15 @@ def test_a_model_that_names_an_unknown_indicator_is_refused(seed):
     path.write_bytes(zipped(members | {"model.json": members["model.json"].replace(b'"key":"', b'"key":"x')}))
     with pytest.raises(FileError, match="damaged"):
         read_depot_model(path)
+
+
+def test_a_model_with_a_vanishing_rate_is_refused(seed):
+    path = seed(seeds.SIGNAL_MODEL, "signal-model-1.tdm")
+    members = members_of(path.read_bytes())
+    card = re.sub(rb'"rate_hz":[^,]+', b'"rate_hz":1e-300', members["model.json"])
+    path.write_bytes(zipped(members | {"model.json": card}))
+    with pytest.raises(FileError, match="damaged"):
+        read_signal_model(path)
 
 
 def other_laptop(folder, statement):

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 VIBRATION = "vibration"
 RATE_TOLERANCE = 0.01
+_LEAST_RATE_HZ = 1  # resampling to less would need an endless filter
 _UNFIT = (FlawKind.DEAD, FlawKind.CLIPPED, FlawKind.COARSE)
 _RANGE_MARGIN = 3  # times a feature's whole range in training
 
@@ -78,7 +79,10 @@ class SignalModel:
         card, classes = self.card, self.svm.n_classes
         sizes = {len(row) for trial in card.trials.values() for row in (trial.confusion, *trial.confusion)}
         is_whole = (
-            OURS in card.trials and card.units and card.rate_hz > 0 and all(each.windows for each in card.classes)
+            OURS in card.trials
+            and card.units
+            and card.rate_hz >= _LEAST_RATE_HZ
+            and all(each.windows for each in card.classes)
         )
         if not is_whole or self.svm.n_features != len(card.feature_ranges) or sizes | {len(card.classes)} != {classes}:
             raise ValueError("the model's parts do not fit together")
