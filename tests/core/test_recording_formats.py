@@ -1,3 +1,4 @@
+import datetime
 import random
 import subprocess
 import sys
@@ -153,6 +154,36 @@ def test_comtrade_needs_both_files(tmp_path):
     (tmp_path / "a.dat").write_text("".join(ASCII_ROWS.splitlines(keepends=True)[:50]))
     recording = read_recording(tmp_path / "a.cfg")
     assert (len(recording.channels[0].values), recording.notices[0].kind) == (50, NoticeKind.FEWER_ROWS)
+
+
+@pytest.mark.parametrize(("edition", "mark"), [(",1999", " 99999"), (",2013", ""), ("", "999999")])
+def test_comtrade_marks_of_missing_values(tmp_path, edition, mark):
+    (tmp_path / "a.cfg").write_text(CFG.format("ASCII").replace(",1999", edition), "utf-8")
+    (tmp_path / "a.dat").write_text(ASCII_ROWS.replace(f"\n10,4500,{COUNTS[9]},", f"\n10,4500,{mark},"))
+    assert np.flatnonzero(np.isnan(read_recording(tmp_path / "a.cfg").channels[0].values)).tolist() == [9]
+
+
+def test_comtrade_of_1991_keeps_its_date_and_its_minus_ones(tmp_path):
+    (tmp_path / "a.cfg").write_text(CFG.format("BINARY").replace(",1999", "").replace("/2024", "/24"), "utf-8")
+    np.array([(n + 1, n * 500, n - 60, 0) for n in range(120)], "<u4,<u4,<i2,<u2").tofile(tmp_path / "a.dat")
+    recording = read_recording(tmp_path / "a.cfg")
+    assert (str(recording.date), recording.channels[0].values[59]) == ("2024-01-03", pytest.approx(-0.001))
+
+
+@pytest.mark.parametrize("timing", [{"wf_increment": 0.5, "wf_xunit_string": "ms"}, {"wf_increment": 1.0, "fs": 2000}])
+def test_tdms_timing_local_date_and_spectra(tmp_path, timing):
+    started = {"wf_start_time": np.datetime64(int(datetime.datetime(2026, 3, 5, 0, 30).timestamp()), "s")}
+    channels = {"ia": timing | started, "spectrum": {"wf_increment": 0.5, "wf_xunit_string": "Hz"}}
+    with nptdms.TdmsWriter(tmp_path / "a.tdms") as writer:
+        writer.write_segment([nptdms.ChannelObject("rig", name, WAVE, facts) for name, facts in channels.items()])
+    recording = read_recording(tmp_path / "a.tdms")
+    assert ([each.rate_hz for each in recording.channels], str(recording.date)) == ([2000], "2026-03-05")
+
+
+def test_a_universal_file_timed_in_milliseconds(tmp_path):
+    uff(path := tmp_path / "a.uff")
+    path.write_text(path.read_text().replace("5.00000E-04", "5.00000E-01").replace(" s  ", " ms "))
+    assert read_recording(path).channels[0].rate_hz == 2000
 
 
 def test_pickles_are_refused(tmp_path):

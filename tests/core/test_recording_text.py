@@ -80,6 +80,18 @@ def test_unicode_text_as_excel_saves_it(read, encoding, end):
     assert (channel.name, channel.values) == ("vibration", pytest.approx(WAVE))
 
 
+def test_thousands_beside_decimal_points(read):
+    (channel,) = read("t,u\n" + "".join(f'{n / 1000},"{990 + n:,}"\n' for n in range(100))).channels
+    assert channel.values.tolist() == list(range(990, 1090))
+
+
+@pytest.mark.parametrize("note", ['"a', '2" pipe', '"two\nlines"'])
+def test_quotation_marks_in_notes_lose_no_rows(read, note):
+    rows = (f"{n / 1000},{n % 7},{note if n in (1700, 1900, 2999) else ''}\n" for n in range(3000))
+    (channel,) = read("t,u,note\n" + "".join(rows)).channels
+    assert channel.values.tolist() == [n % 7 for n in range(3000)]
+
+
 def test_cells_without_numbers_are_empty(read):
     recording = read(table("t,a,b\n", "{t},{x},{x}") + "0.100,,NaN\n0.101,OVER,1\n")
     assert np.isnan(recording.channels[0].values[-2:]).all()

@@ -1,5 +1,6 @@
 """COMTRADE (IEEE C37.111): a cfg with its dat, or both in one cff. Status channels are left out."""
 
+import datetime
 import math
 import re
 from collections.abc import Iterator
@@ -20,6 +21,7 @@ from tractiondiag_core.signals.timebase import Times, Timing, timing_of
 _SECTION = re.compile(rb"--- *file type: *(\w+)[^\r\n]*?---[ \t]*\r?\n", re.IGNORECASE)
 _BYTES_PER_VALUE = {"BINARY": 2, "BINARY32": 4, "FLOAT32": 4}
 _MOST_BYTES_PER_VALUE = 12
+_FIRST_EDITION = "1991"
 
 
 def read(path: Path, progress: Progress) -> Recording:
@@ -32,17 +34,32 @@ def read(path: Path, progress: Progress) -> Recording:
     record = Comtrade(use_numpy_arrays=True, use_double_precision=True, ignore_warnings=True)
     if cfg.ft.upper() == "ASCII":
         rows = _whole_rows(data, cfg)[:promised]
-        record.read(text, _decoded(rows, progress))
+        record.read(text, _decoded(rows, cfg, progress))
         count = len(rows)
     else:
         record.read(text, data[: _binary_length(data, cfg)])
         count = promised
+        if cfg.rev_year == _FIRST_EDITION:
+            _restore_minus_ones(record, cfg)
     timing = _timing(cfg, record.time[:count])
     pairs = list(zip(cfg.analog_channels, record.analog, strict=True))
     channels = tuple(timing.channel(channel.name, values[:count], channel.uu) for channel, values in pairs)
     notices = (Notice(NoticeKind.FEWER_ROWS, (str(promised), str(count))),) if count < promised else ()
-    date = cfg.start_timestamp.date()
-    return Recording(channels, date=date if date.year > 1970 else None, notices=notices)
+    return Recording(channels, date=_date(cfg), notices=notices)
+
+
+def _date(cfg: Cfg) -> datetime.date | None:
+    date: datetime.date = cfg.start_timestamp.date()
+    if datetime.MINYEAR < date.year < 100:  # the library's year 1 is no date
+        date = datetime.datetime.strptime(f"{date.year:02}-{date.month}-{date.day}", "%y-%m-%d").date()
+    return date if date.year > 1970 else None
+
+
+def _restore_minus_ones(record: Comtrade, cfg: Cfg) -> None:
+    """The first edition marks a missing value with -1, which a wave also passes through."""
+    for channel, values in zip(cfg.analog_channels, record.analog, strict=True):
+        is_missing = np.isnan(values)
+        values[is_missing & ~np.roll(is_missing, 1) & ~np.roll(is_missing, -1)] = channel.b - channel.a
 
 
 def _content(path: Path) -> bytes:
@@ -87,8 +104,15 @@ def _whole_rows(data: bytes, cfg: Cfg) -> list[bytes]:
     return rows
 
 
-def _decoded(rows: list[bytes], progress: Progress) -> Iterator[str]:
-    return (row.decode("latin-1") for row in tracked(rows, progress, every=2000))
+def _decoded(rows: list[bytes], cfg: Cfg, progress: Progress) -> Iterator[str]:
+    """The library knows one mark of a missing value, and only unpadded."""
+    marks = {"", "999999" if cfg.rev_year == _FIRST_EDITION else "99999"}
+    analogue = slice(2, 2 + cfg.analog_count)
+    for row in tracked(rows, progress, every=2000):
+        cells = row.decode("latin-1").replace(" ", "").split(",")
+        if not marks.isdisjoint(cells):
+            cells[analogue] = ["nan" if cell in marks else cell for cell in cells[analogue]]
+        yield ",".join(cells)
 
 
 def _binary_length(data: bytes, cfg: Cfg) -> int:

@@ -1,5 +1,6 @@
 """National Instruments' TDMS."""
 
+import datetime
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
@@ -9,7 +10,7 @@ from nptdms import TdmsChannel, TdmsFile
 
 from tractiondiag_core.formats.recordings import refusals
 from tractiondiag_core.formats.recordings.columns import Column, Numbers, is_clock, timed
-from tractiondiag_core.formats.recordings.labels import is_time, name_and_unit, tidy_unit
+from tractiondiag_core.formats.recordings.labels import is_time, name_and_unit, seconds_in, tidy_unit
 from tractiondiag_core.formats.recordings.settings import Settings, rate_from, settings_of
 from tractiondiag_core.progress import Progress
 from tractiondiag_core.signals.recording import Channel, Recording
@@ -41,7 +42,11 @@ def read(path: Path, progress: Progress) -> Recording:
 
 
 def _is_analogue(source: TdmsChannel) -> bool:
-    return len(source) > 0 and source.dtype.kind in "iufM"
+    return len(source) > 0 and source.dtype.kind in "iufM" and not _axis_unit(source).casefold().endswith("hz")
+
+
+def _axis_unit(source: TdmsChannel) -> str:
+    return str(source.properties.get("wf_xunit_string", ""))
 
 
 def _columns(file: TdmsFile, sources: list[TdmsChannel], progress: Progress) -> dict[TdmsChannel, Column]:
@@ -73,11 +78,20 @@ def _column(source: TdmsChannel, values: Numbers) -> Column:
 
 
 def _stated(file: TdmsFile, source: TdmsChannel) -> Timing:
-    properties = source.properties
-    rate_hz = rate_from(properties.get("wf_increment")) or _settings(file, source).rate_hz
-    return Timing(rate_hz, float(properties.get("wf_start_offset", 0)))
+    unit_s = seconds_in(_axis_unit(source)) or 1
+    step_s, start_s = (unit_s * float(source.properties.get(name, 0)) for name in ("wf_increment", "wf_start_offset"))
+    named_hz = _settings(file, source).rate_hz
+    is_default = step_s == 1 and named_hz  # LabVIEW's step where none was set
+    return Timing(named_hz if is_default else rate_from(step_s) or named_hz, start_s)
 
 
 def _settings(file: TdmsFile, source: TdmsChannel) -> Settings:
     owners = (source, file[source.group_name], file)
-    return settings_of((name, str(value)) for owner in owners for name, value in owner.properties.items())
+    return settings_of((name, _text(value)) for owner in owners for name, value in owner.properties.items())
+
+
+def _text(value: object) -> str:
+    """Time stamps are in UTC, and a night shift's recording belongs to its local day."""
+    if isinstance(value, np.datetime64) and np.datetime64("1971") < value < np.datetime64("3000"):
+        return str(datetime.datetime.fromtimestamp(int(value.astype("datetime64[s]").astype(np.int64))))
+    return str(value)

@@ -27,6 +27,10 @@ from tractiondiag_core.signals.recording import Recording
 _SPACES = r"\s+"
 _SEPARATORS = ("\t", ";", ",", "|", _SPACES)  # the earlier wins a tie
 _DECIMAL_COMMA = re.compile(r"[-+]?\d*,\d+(?:[eE][-+]?\d+)?")
+_DECIMAL_POINT = re.compile(r"[-+]?\d*\.\d+(?:[eE][-+]?\d+)?")
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+# A lone quotation mark between rows of numbers, such as inches in a note, would swallow the rows after it.
+_STRAY_QUOTE = re.compile(rb'(?m)^([-+.\d][^"\n]*)"(?=[^"\n]*(?:\n[-+.\d]|\n?\Z))')
 _HEAD_LINES = 1500
 _TAIL_BYTES = 16_000
 _BLOCK_BYTES = 1_000_000  # larger blocks lose more to page faults than they save in calls
@@ -37,6 +41,7 @@ _THREADS = min(os.cpu_count() or 1, 4)
 class _Dialect:
     separator: str
     decimal: str = "."
+    has_thousands: bool = False
 
     def cells(self, line: str) -> Cells:
         if self.separator == _SPACES:
@@ -86,8 +91,11 @@ def _dialect(lines: list[str]) -> _Dialect:
     separator = max(_SEPARATORS, key=share_of_numbers)
     if "," not in filled[0] and all(_DECIMAL_COMMA.fullmatch(line.strip()) for line in filled[1:]):
         separator = ";"  # one name above one column with decimal commas
-    cells = (cell for line in filled[len(filled) // 2 :] for cell in _Dialect(separator).cells(line))
-    return _Dialect(separator, "," if any(map(_DECIMAL_COMMA.fullmatch, cells)) else ".")
+    cells = [cell for line in filled[len(filled) // 2 :] for cell in _Dialect(separator).cells(line)]
+    with_commas = list(filter(_DECIMAL_COMMA.fullmatch, cells))
+    if with_commas and all(map(_THOUSANDS.fullmatch, with_commas)) and any(map(_DECIMAL_POINT.fullmatch, cells)):
+        return _Dialect(separator, has_thousands=True)
+    return _Dialect(separator, "," if with_commas else ".")
 
 
 def _check_last_row(rows: list[Cells], layout: Layout) -> None:
@@ -141,8 +149,8 @@ def _parsed(dialect: _Dialect, layout: Layout, keeps_blanks: bool, block: bytes)
     names = range(positions[-1] + 1)
     # A header tells pandas the width, should the block hold only short rows.
     header = dialect.separator.replace(_SPACES, " ").join(map(str, names))
-    return pd.read_csv(
-        io.BytesIO(f"{header}\n".encode() + block),
+    frame = pd.read_csv(
+        io.BytesIO(f"{header}\n".encode() + (_STRAY_QUOTE.sub(rb"\1", block) if b'"' in block else block)),
         sep=dialect.separator,
         decimal=dialect.decimal,
         header=0,
@@ -153,3 +161,4 @@ def _parsed(dialect: _Dialect, layout: Layout, keeps_blanks: bool, block: bytes)
         low_memory=False,
         encoding_errors="replace",
     )
+    return frame.replace(",", "", regex=True) if dialect.has_thousands else frame

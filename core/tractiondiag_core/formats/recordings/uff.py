@@ -11,6 +11,7 @@ import pyuff
 
 from tractiondiag_core.formats.grid import Unreadable
 from tractiondiag_core.formats.recordings import refusals
+from tractiondiag_core.formats.recordings.labels import seconds_in
 from tractiondiag_core.formats.recordings.settings import date_in, rate_from
 from tractiondiag_core.i18n import _
 from tractiondiag_core.progress import Progress, tracked
@@ -57,17 +58,18 @@ def _channel(data_set: DataSet) -> Channel:
     count = data_set["num_pts"]
     if len(data_set["data"]) < count:
         raise refusals.truncated()
+    unit_s = seconds_in(data_set.get("abscissa_axis_units_lab", "")) or 1
     if data_set["abscissa_spacing"]:
-        timing = Timing(rate_from(data_set["abscissa_inc"]), data_set["abscissa_min"])
+        timing = Timing(rate_from(unit_s * data_set["abscissa_inc"]), unit_s * data_set["abscissa_min"])
     else:
-        timing = timing_of(data_set["x"][:count])
+        timing = timing_of(unit_s * data_set["x"][:count])
     name = _text(data_set["id1"]) or _text(data_set["rsp_ent_name"])
     return timing.channel(name, data_set["data"][:count], _text(data_set.get("ordinate_axis_units_lab", "")))
 
 
 def _text(field: str) -> str:
-    # The library decodes as UTF-8, which loses the ² of older files.
-    return "" if field.upper() == "NONE" else field.replace("/s\ufffd", "/s²")
+    # The library decodes as UTF-8, which loses the ² of older files, and all of a Chinese name in GBK.
+    return "" if field.upper() == "NONE" or "\ufffd\ufffd" in field else field.replace("/s\ufffd", "/s²")
 
 
 def _date(line: str) -> datetime.date | None:
