@@ -63,18 +63,42 @@ def install_python_packages(with_tools: bool) -> None:
     if stamp.exists():
         return
     uv = program(UV_HOME, "uv")
+    install = [
+        uv,
+        "pip",
+        "install",
+        "--quiet",
+        "--python",
+        str(ENVIRONMENT),
+        "--constraint",
+        "installer/constraints.txt",
+    ]
     steps = [
         [uv, "venv", "--quiet", "--allow-existing", "--python", ">=3.11,<3.14", str(ENVIRONMENT)],
-        [uv, "pip", "install", "--quiet", "--compile-bytecode", "--python", str(ENVIRONMENT),
-         "--constraint", "installer/constraints.txt", "--editable", ".[dev]" if with_tools else "."],
-    ]  # fmt: skip
+        [
+            *install,
+            "--compile-bytecode",
+            "--requirement",
+            "pyproject.toml",
+            *(["--extra", "dev"] if with_tools else []),
+        ],
+        [*install, "--no-deps", "--editable", "."],
+    ]
     if not shutil.which(uv):
         pip = [program(UV_HOME, "python"), "-m", "pip"]
         steps[:0] = [[sys.executable, "-m", "venv", str(UV_HOME)], [*pip, "install", "--quiet", "uv"]]
     print("Installing the Python packages", file=sys.stderr)
     for step in steps:
         subprocess.check_call(step, cwd=ROOT, stdout=sys.stderr)
+    make_source_paths_relative()
     stamp.touch()
+
+
+def make_source_paths_relative() -> None:
+    """Python 3.11 reads them in the system's encoding, and so misreads a checkout under a Chinese user name."""
+    for listing in ENVIRONMENT.glob("**/site-packages/*tractiondiag*.pth"):
+        folders = [listing.parent / line for line in listing.read_text(encoding="utf-8").splitlines()]
+        listing.write_text("\n".join(os.path.relpath(folder, listing.parent) for folder in folders), encoding="utf-8")
 
 
 def main(arguments: list[str]) -> int:

@@ -12,7 +12,8 @@ from tractiondiag_core.history.workspace import Workspace
 from tractiondiag_core.i18n import Language, set_language
 
 pytest.register_assert_rewrite("tests.history", "tests.gui.user")
-os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+if os.name != "nt":  # there, the offscreen platform has no fonts
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150, database=None)
 settings.load_profile("seeded")

@@ -20,7 +20,8 @@ NAMES = (
     "svm",
 )
 
-os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+if os.name != "nt":  # there, the offscreen platform has no fonts
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 for name in sys.argv[1:] or NAMES:
     with tempfile.TemporaryDirectory() as folder:
         import_module(f"tests.benchmarks.{name}").run(Path(folder))

@@ -225,3 +225,12 @@ def test_a_workspace_of_the_first_released_format_opens_whole(tmp_path):
     hot = next(test for test in stored(workspace).values() if test.serial == "A-2")
     page = page_texts(saved_test_export(hot).pdf(Letterhead()))[0]
     assert all(text in page for text in (hot.number, "overheating above 700", "Hot contact", "1032"))
+
+
+def test_a_failed_write_frees_the_file_although_its_cursor_lives(workspace):
+    with pytest.raises(ZeroDivisionError), database.transaction(workspace.path, writes=True) as connection:
+        unfinished = connection.execute("SELECT name FROM sqlite_schema")
+        unfinished.fetchone(), 1 / 0
+    with closing(sqlite3.connect(workspace.path, timeout=0)) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        assert other.in_transaction

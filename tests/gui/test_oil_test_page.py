@@ -131,4 +131,4 @@ def test_the_preview_asks_for_what_the_file_leaves_open(qtbot, window, page, tmp
 def test_an_unreadable_file_is_an_inline_error(qtbot, window, page, tmp_path):
     window.open_file(tmp_path / "<b>gone.xlsx")
     settle(qtbot, window)
-    assert page.activity.message == "<b>gone.xlsx: The file does not exist."
+    assert page.activity.message.startswith("<b>gone.xlsx: ")

@@ -44,7 +44,7 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")  # a pipe on Windows has a legacy code page
     try:
-        app(prog_name="tractiondiag-cli")
+        app(prog_name="tractiondiag-cli", windows_expand_args=False)  # or run[1].csv would open run1.csv
     except UserError as error:
         print(error, file=sys.stderr)
         sys.exit(BAD_INPUT)

@@ -4,7 +4,10 @@ import sqlite3
 import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from functools import cached_property
 from pathlib import Path
+from typing import Any
+from weakref import WeakSet
 
 import msgspec
 
@@ -37,11 +40,30 @@ def damaged(path: Path) -> UnusableWorkspace:
     return UnusableWorkspace(path, _(_DAMAGED))
 
 
+class _Connection(sqlite3.Connection):
+    """SQLite keeps the file and its lock while any cursor lives, as one does in a traceback."""
+
+    @cached_property
+    def _cursors(self) -> WeakSet[sqlite3.Cursor]:
+        return WeakSet()
+
+    def execute(self, sql: str, parameters: Any = (), /) -> sqlite3.Cursor:
+        self._cursors.add(cursor := super().execute(sql, parameters))
+        return cursor
+
+    def close(self) -> None:
+        for cursor in list(self._cursors):
+            cursor.close()
+        super().close()
+
+
 @contextmanager
 def connected(path: Path) -> Iterator[sqlite3.Connection]:
     try:
         # The rollback journal, unlike WAL, leaves one file that opens anywhere, even on a read-only stick.
-        with closing(sqlite3.connect(path, timeout=BUSY_TIMEOUT_S, isolation_level=None)) as connection:
+        with closing(
+            sqlite3.connect(path, timeout=BUSY_TIMEOUT_S, isolation_level=None, factory=_Connection)
+        ) as connection:
             yield connection
     except sqlite3.DatabaseError as error:
         code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
