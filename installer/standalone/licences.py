@@ -32,8 +32,8 @@ class Component(NamedTuple):
 def write(folder: Path, components: Iterable[Component]) -> None:
     lines = []
     for name, version, licence, texts in sorted(components, key=lambda component: component.name.lower()):
-        (folder / name).mkdir(parents=True, exist_ok=True)
         for title, source in texts.items():
+            (folder / name).mkdir(parents=True, exist_ok=True)
             shutil.copyfile(source, folder / name / title)
         lines.append(f"{name} {version}".strip() + f": {licence or 'see its folder'}\n")
     (folder / "README.txt").write_text(_INTRODUCTION + "".join(lines), encoding="utf-8")

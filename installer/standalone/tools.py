@@ -26,7 +26,7 @@ def require(remedies: Mapping[str, str]) -> None:
 
 def run(*command: Argument, environment: Mapping[str, str] | None = None, folder: Path | None = None) -> str:
     """The command's output. It goes through pipes, since Python under Wine cannot start on a redirected file."""
-    words = " ".join(map(str, command))
+    words = " ".join(map(str, command)).rpartition(" -- ")[2]  # without the wrapper that leads to Wine
     try:
         ending = subprocess.run(
             command,
