@@ -10,6 +10,7 @@ import pytest
 from scipy.io import savemat
 
 from tests.history import contents, save
+from tests.signals import BEARING, vibration
 from tests.stress import seeds
 from tests.stress.mutations import members_of, zipped
 from tractiondiag_core.errors import FileError
@@ -22,6 +23,7 @@ from tractiondiag_core.history.merging import merge
 from tractiondiag_core.history.restoring import restore
 from tractiondiag_core.history.workspace import Workspace
 from tractiondiag_core.oil.limit_editing import read_limit_set
+from tractiondiag_core.signals.model.signal_model import Observation
 from tractiondiag_core.workflows.fleet import fleet_statuses
 
 
@@ -122,13 +124,13 @@ def test_a_model_that_names_an_unknown_indicator_is_refused(seed):
         read_depot_model(path)
 
 
-def test_a_model_with_a_vanishing_rate_is_refused(seed):
+def test_a_model_with_a_vanishing_rate_declines_without_resampling(seed):
     path = seed(seeds.SIGNAL_MODEL, "signal-model-1.tdm")
     members = members_of(path.read_bytes())
     card = re.sub(rb'"rate_hz":[^,]+', b'"rate_hz":1e-300', members["model.json"])
     path.write_bytes(zipped(members | {"model.json": card}))
-    with pytest.raises(FileError, match="damaged"):
-        read_signal_model(path)
+    seen = Observation({"vibration": vibration("none").channels[0]}, 2400, BEARING.orders, False)
+    assert read_signal_model(path).opinion(seen)[0].declined == "too_short"
 
 
 def other_laptop(folder, statement):

@@ -26,7 +26,6 @@ if TYPE_CHECKING:
 
 VIBRATION = "vibration"
 RATE_TOLERANCE = 0.01
-_LEAST_RATE_HZ = 1  # resampling to less would need an endless filter
 _UNFIT = (FlawKind.DEAD, FlawKind.CLIPPED, FlawKind.COARSE)
 _RANGE_MARGIN = 3  # times a feature's whole range in training
 
@@ -79,10 +78,7 @@ class SignalModel:
         card, classes = self.card, self.svm.n_classes
         sizes = {len(row) for trial in card.trials.values() for row in (trial.confusion, *trial.confusion)}
         is_whole = (
-            OURS in card.trials
-            and card.units
-            and card.rate_hz >= _LEAST_RATE_HZ
-            and all(each.windows for each in card.classes)
+            OURS in card.trials and card.units and card.rate_hz > 0 and all(each.windows for each in card.classes)
         )
         if not is_whole or self.svm.n_features != len(card.feature_ranges) or sizes | {len(card.classes)} != {classes}:
             raise ValueError("the model's parts do not fit together")
@@ -116,6 +112,8 @@ class SignalModel:
             return Refusal.OTHER_UNITS, ", ".join(dict.fromkeys(filter(None, card.units.values())))
         if seen.rate_hz < card.rate_hz * (1 - RATE_TOLERANCE):
             return Refusal.RATE_TOO_LOW, plain(card.rate_hz, 6)
+        if min(each.duration_s or 0 for each in seen.channels.values()) * card.rate_hz < LEAST_WINDOWS:
+            return Refusal.TOO_SHORT, ""  # and resampling it would need a filter far longer than itself
         if card.needs_bearing and not seen.knows_bearing:
             return Refusal.NEEDS_BEARING, ""
         if not card.recipe.is_for_drives and any(
