@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from msgspec import structs
 
@@ -5,11 +7,13 @@ from tests.history import day, stored
 from tests.pdfs import page_texts
 from tests.signals import recording_file, result_of
 from tractiondiag_core.errors import BadValue
+from tractiondiag_core.formats.recordings import write_recording
 from tractiondiag_core.history import edits
 from tractiondiag_core.history.neighbours import load_unit_in_fleet
 from tractiondiag_core.history.recordings import NewRecording, save_recordings
 from tractiondiag_core.history.records import Event, EventKind, SavedRecording
 from tractiondiag_core.reports.content import Letterhead
+from tractiondiag_core.simulate.drive import Injection, Scenario, simulate
 from tractiondiag_core.workflows.example_recordings import write_bearing_examples
 from tractiondiag_core.workflows.fleet import fleet_statuses, unit_export
 from tractiondiag_core.workflows.signal_exports import saved_recording_export
@@ -34,3 +38,16 @@ def test_simulated_results_stay_out_of_real_records(workspace, tmp_path):
     result = result_of(write_bearing_examples(tmp_path, lambda share: None)[0].path)
     with pytest.raises(BadValue, match="kept apart"):
         save_recordings(workspace, [NewRecording("M-1", day(0), result)])
+
+
+def test_a_drive_finding_stands_until_its_own_part_is_checked_again(workspace, tmp_path):
+    def verdict_after(days, channels, *faults):
+        recording = simulate(Scenario(seconds=1, injections=tuple(Injection(each, 0.4, 0.2) for each in faults)))
+        kept = tuple(each for each in recording.channels if each.name in channels.split())
+        write_recording(tmp_path / "a.npz", replace(recording, channels=kept, is_simulated=False))
+        save_recordings(workspace, [NewRecording("C-1", day(days), result_of(tmp_path / "a.npz"))])
+        return fleet_statuses(workspace)[0].verdict
+
+    assert verdict_after(0, "ia ib ic uc1 uc2", "dc_link_imbalance") == "act"
+    assert verdict_after(1, "ia ib ic") == "act"
+    assert verdict_after(2, "ia ib uc1 uc2") == "normal"

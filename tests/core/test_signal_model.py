@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec import structs
 
 from tests.pdfs import page_texts
 from tests.signals import BEARING, ORDERS, recording_file, vibration
@@ -13,7 +14,9 @@ from tractiondiag_core.errors import UserError
 from tractiondiag_core.formats.recordings import read_recording, write_recording
 from tractiondiag_core.formats.signal_models import read_signal_model, write_signal_model
 from tractiondiag_core.progress import unwatched
+from tractiondiag_core.reports.signal_model_report import signal_model_banner
 from tractiondiag_core.signals.judgement import Refusal
+from tractiondiag_core.signals.model.card import Trial
 from tractiondiag_core.signals.model.signal_model import Observation
 from tractiondiag_core.signals.model.splitting import LEFT_OUT, Pool, assign_folds
 from tractiondiag_core.signals.model.voting import recording_class
@@ -55,6 +58,17 @@ def test_it_names_the_faults_of_unseen_recordings_also_after_saving(model, tmp_p
     )
     assert (opinion.declined, opinion.fault, again) == (None, found, opinion)
     assert np.array_equal(scores.values, same.values)
+
+
+def test_the_same_recordings_give_the_same_model(tmp_path):
+    one, other = (trained(tmp_path, ["none"] * 3 + ["outer"] * 2).card for _ in range(2))
+    assert one == other
+
+
+def test_a_model_that_cries_wolf_is_not_put_to_use(model):
+    card = structs.replace(model.card, trials={"self_tuning": Trial(((5, 5), (0, 10)), None)})
+    assert (model.card.earns_use, card.earns_use) == (True, False)
+    assert signal_model_banner(card).headline == "Too many false alarms"
 
 
 def test_a_model_of_the_first_released_format_still_works():

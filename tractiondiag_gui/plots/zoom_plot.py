@@ -41,6 +41,10 @@ class ZoomPlot(QWidget):
         colours, x = theme.palette(), self.x_scale
         with QPainter(self) as painter:
             self.draw(painter)
+            if self.hasFocus():
+                painter.setPen(QColor(colours.tint(colours.accent, 0.6)))
+                painter.setBrush(Qt.BrushStyle.NoBrush)
+                painter.drawRoundedRect(self.rect().adjusted(1, 1, -1, -1), 4, 4)
             cursors = [(end, colours.accent) for end in self.zoom.selection or ()]
             for at, colour in [*cursors, (self._pointer, colours.muted)]:
                 if at is not None and x.low <= at <= x.high:

@@ -3,8 +3,10 @@
 import datetime
 
 from PySide6.QtCore import QDate, QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtGui import QKeyEvent, QWheelEvent
 from PySide6.QtWidgets import QDateEdit
+
+_SEPARATORS = frozenset("-/.年月")
 
 
 class DateField(QDateEdit):
@@ -25,6 +27,17 @@ class DateField(QDateEdit):
     def set_value(self, date: datetime.date) -> None:
         with QSignalBlocker(self):
             self.setDate(QDate(date.year, date.month, date.day))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Left to Qt, a whole year moves on to the month, and the dash after it moves on again."""
+        line = self.lineEdit()
+        if event.text() in _SEPARATORS:
+            if not line.hasSelectedText() and self.currentSection() != self.Section.DaySection:
+                self.focusNextPrevChild(True)
+            return
+        if event.text().isdigit() and line.selectedText() == line.text():
+            self.setSelectedSection(self.Section.YearSection)
+        super().keyPressEvent(event)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # scrolling past the date must not change it

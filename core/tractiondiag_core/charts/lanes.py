@@ -76,7 +76,7 @@ def x_scale(low: float, high: float, width: float) -> Scale:
 
 def axis_shapes(x: Scale, y: float, unit: str, palette: Palette) -> Iterator[Shape]:
     yield Line(((x.start, y), (x.end, y)), palette.muted, 0.7)
-    yield Label((x.start - 22, y + 12), unit, palette.muted, 10, "right")
+    yield Label((max(x.start - 22, 6 * len(unit) + 2), y + 12), unit, palette.muted, 10, "right")
     for value, text in x.ticks(max(int((x.end - x.start) // 70), 2)):
         yield Line(((x(value), y), (x(value), y + 3)), palette.muted, 0.7)
         yield Label((min(x(value), x.end + RIGHT - 3 * len(text)), y + 12), text, palette.muted, 10)

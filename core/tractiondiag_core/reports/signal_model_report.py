@@ -9,6 +9,7 @@ from tractiondiag_core.history.records import report_number
 from tractiondiag_core.i18n import N_, _, listed, sentences
 from tractiondiag_core.numbers import brief, percent, plain
 from tractiondiag_core.reports.content import Banner, Cell, Column, Figure, Figures, Report, Section, Table, Text
+from tractiondiag_core.signals.judgement import fault_words
 from tractiondiag_core.signals.model.card import HEALTHY, OURS, SignalCard, Trial
 
 _METHODS = {
@@ -20,7 +21,7 @@ _METHODS = {
 
 
 def label_text(label: str) -> str:
-    return _("Healthy") if label == HEALTHY else label
+    return _("Healthy") if label == HEALTHY else fault_words(label)
 
 
 def plain_words(sensitivity: float, specificity: float) -> str:
@@ -49,6 +50,9 @@ def signal_model_banner(card: SignalCard) -> Banner:
     else:
         split = _("The model was tried on recordings that it had not seen.")
     finding = sentences([split.format(labels=listed(lone)), plain_words(ours.sensitivity, ours.specificity)])
+    if card.beats_trivial and not card.earns_use:
+        advice = _("Do not rely on it. Add healthy recordings and train again.")
+        return Banner(Verdict.WATCH, finding, advice, headline=_("Too many false alarms"))
     if card.beats_trivial:
         advice = _(
             "Use it beside the physical diagnosis. What it finds raises a verdict to Watch, and it never lowers one."

@@ -5,7 +5,7 @@ from tractiondiag_core.findings import Verdict
 from tractiondiag_core.i18n import N_, _, sentences
 from tractiondiag_core.reports.content import Section, Text
 from tractiondiag_core.reports.signal_model_report import plain_words
-from tractiondiag_core.signals.judgement import Refusal, SignalOpinion
+from tractiondiag_core.signals.judgement import Refusal, SignalOpinion, fault_words
 from tractiondiag_core.signals.result import SCORE, SignalResult
 
 _REASONS = {
@@ -28,19 +28,28 @@ def opinion_section(opinion: SignalOpinion) -> Section:
     title = _("The depot's model")
     if opinion.declined:
         return Section(title, (Text(refusal_text(opinion), muted=True),))
-    answer = (
-        Text(opinion.fault, strong=True, verdict=Verdict.WATCH)
-        if opinion.fault
-        else Text(_("No fault found"), strong=True)
-    )
     windows = _("Windows flagged: {flagged} of {windows}. It takes a stretch of them to raise a recording.")
-    record = sentences(
-        [_("Model {name}.").format(name=opinion.model), plain_words(opinion.sensitivity, opinion.specificity)]
+    name, reach = (
+        _("Model {name}.").format(name=opinion.model),
+        _("That holds for machines and faults like those that it learnt from. On others, trust the physical evidence."),
     )
+    record = sentences([name, plain_words(opinion.sensitivity, opinion.specificity), reach])
     return Section(
         title,
-        (answer, Text(windows.format(flagged=opinion.flagged, windows=opinion.windows)), Text(record, muted=True)),
+        (
+            _answer(opinion),
+            Text(windows.format(flagged=opinion.flagged, windows=opinion.windows)),
+            Text(record, muted=True),
+        ),
     )
+
+
+def _answer(opinion: SignalOpinion) -> Text:
+    if opinion.fault:
+        return Text(fault_words(opinion.fault), strong=True, verdict=Verdict.WATCH)
+    if 2 * opinion.flagged > opinion.windows:
+        return Text(_("The model is unsure"), strong=True, verdict=Verdict.NOT_JUDGED)
+    return Text(_("None of the faults that it knows"), strong=True)
 
 
 def score_lanes(result: SignalResult) -> tuple[Lane, ...]:

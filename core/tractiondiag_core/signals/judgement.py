@@ -5,11 +5,11 @@ from enum import StrEnum
 from msgspec import Struct
 
 from tractiondiag_core.findings import Verdict, worst
-from tractiondiag_core.i18n import _, sentences
+from tractiondiag_core.i18n import _, listed, sentences
 from tractiondiag_core.signals.bearing import wording as bearing_wording
-from tractiondiag_core.signals.bearing.diagnosis import BearingDiagnosis
+from tractiondiag_core.signals.bearing.diagnosis import BearingDiagnosis, BearingFault
 from tractiondiag_core.signals.drive import wording as drive_wording
-from tractiondiag_core.signals.drive.diagnosis import DriveDiagnosis
+from tractiondiag_core.signals.drive.diagnosis import DriveDiagnosis, DriveFault, Finding
 
 SignalDiagnosis = BearingDiagnosis | DriveDiagnosis
 
@@ -58,6 +58,7 @@ class Judgement(Struct, frozen=True, omit_defaults=True):
         )
         if not fault:
             return own
+        fault = fault_words(fault)
         if diagnosis.verdict is Verdict.NORMAL:
             return _("The depot's model finds “{fault}”, although the physical checks find nothing.").format(
                 fault=fault
@@ -93,3 +94,17 @@ class Judgement(Struct, frozen=True, omit_defaults=True):
     @property
     def _rests_on_model(self) -> bool:
         return self.verdict is not self.diagnosis.verdict
+
+
+def fault_words(label: str) -> str:
+    """The depot's own words stay as they are, and the program's codes, as sheets have them, are spelt out."""
+    return listed(map(_spelt_out, label.split(";")))
+
+
+def _spelt_out(code: str) -> str:
+    kind, _colon, part = code.partition(":")
+    if code in tuple(BearingFault):
+        return bearing_wording.fault_name(BearingFault(code))
+    if kind in tuple(DriveFault) and (part or kind == DriveFault.DC_LINK_IMBALANCE):
+        return drive_wording.title(Finding(DriveFault(kind), part, Verdict.WATCH, 0, None))
+    return code

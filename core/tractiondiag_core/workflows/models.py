@@ -60,7 +60,7 @@ class Shelf(Generic[Model]):
         make_folder(folder := model_folder(workspace))
         names = (folder / f"{self.prefix}_{file_name(model.card.name)}_{number}{SUFFIX}" for number in count(1))
         self.write(path := next(name for name in names if not name.exists()), model)
-        shelved = Shelved(path, model.card, model.card.beats_trivial)
+        shelved = Shelved(path, model.card, model.card.earns_use)
         if shelved.is_in_use:
             set_in_use(workspace, shelved, True)
         return shelved

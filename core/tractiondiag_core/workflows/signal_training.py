@@ -54,6 +54,8 @@ def _blueprint(labelled: Sequence[Labelled], as_in_paper: bool) -> Blueprint:
     is_drive = labelled[0].subject == DRIVE
     if not keys or (is_drive and not {"ia", "ib"} <= set(keys)):
         raise UserError(_("A model needs recordings of one kind: all with vibration, or all with ia and ib."))
+    if len({each.is_simulated for each in labelled}) > 1:
+        raise UserError(_("A model cannot learn from both real and simulated recordings. Remove one kind."))
     units = {key: max(each.units[key] for each in labelled) for key in keys}
     for each in labelled:
         if not all(is_same_unit(each.units[key], unit) for key, unit in units.items()):

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from msgspec import structs
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
 from tractiondiag_core.formats import recordings, sheets
@@ -44,9 +45,8 @@ class LabelledRecordings(QWidget):
         self.as_in_paper = Choice({False: _("Default features"), True: _("The paper's features")}, False)
         more = QMenu()
         more.addAction(_("Change the label…"), self.table.open_current)
-        more.addAction(
-            _("Remove from the list"), lambda: self._remove([self.table.current] if self.table.current else [])
-        )
+        removal = more.addAction(_("Remove from the list"), QKeySequence("Del"), self._remove_current)
+        self.table.addAction(removal)
         more.addAction(_("Remove all"), lambda: self._remove(list(self.table.items)))
         adding = (
             button(_("Add recordings…"), self._ask_for_files, "plus"),
@@ -103,6 +103,10 @@ class LabelledRecordings(QWidget):
         dialog = LabelDialog(self._page, Path(labelled.path).name, self.table.items)
         dialog.settled.connect(lambda text: self._session.add_labels([structs.replace(labelled, label=text)]))
         dialog.open()
+
+    def _remove_current(self) -> None:
+        if self.table.current:
+            self._remove([self.table.current])
 
     def _remove(self, removed: list[Labelled]) -> None:
         self._session.remember(labelled=[each for each in self._session.preferences.labelled if each not in removed])

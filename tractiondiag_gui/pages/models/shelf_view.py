@@ -149,6 +149,8 @@ class ShelfView(QStackedWidget, Generic[Model]):
 def _use_message(shelved: Shelved, is_in_use: bool) -> str:
     if not is_in_use:
         return _("The model is kept, but is not in use.")
+    if shelved.card.is_example and shelved.card.job != "oil":
+        return _("The model is now in use on the Signals page, for simulated recordings only.")
     return (
         _("The model is now in use on the Oil test page.")
         if shelved.card.job == "oil"

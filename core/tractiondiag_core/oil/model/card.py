@@ -65,6 +65,10 @@ class ModelCard(Struct, frozen=True):
     cases: tuple[PastCase, ...]
 
     @property
+    def earns_use(self) -> bool:
+        return self.beats_trivial
+
+    @property
     def job(self) -> str:
         return "oil"
 

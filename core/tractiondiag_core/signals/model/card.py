@@ -10,6 +10,7 @@ from tractiondiag_core.signals.features.recipes import Recipe
 
 HEALTHY = ""  # the label of class 0
 OURS = "self_tuning"
+_LEAST_SPECIFICITY = 0.8
 
 
 class Trial(Struct, frozen=True):
@@ -65,6 +66,10 @@ class SignalCard(Struct, frozen=True):
     @property
     def job(self) -> str:
         return "drive" if self.recipe.is_for_drives else "bearing"
+
+    @property
+    def earns_use(self) -> bool:
+        return self.beats_trivial and self.trials[OURS].specificity >= _LEAST_SPECIFICITY
 
     @property
     def imbalance(self) -> float:

@@ -43,7 +43,7 @@ def train_signal_model(
         method: _try(method, pool, folds, part(progress, done * share, (done + 1) * share))
         for done, method in enumerate(METHODS)
     }
-    fitted = METHODS[OURS]().fit(pool.features, pool.classes, pool.recordings, part(progress, 0.85, 1))
+    fitted = METHODS[OURS](random_state=0).fit(pool.features, pool.classes, pool.recordings, part(progress, 0.85, 1))
     svm, (ours, given) = fitted.export(), tried[OURS]
     ranges = zip(pool.features.min(axis=0).tolist(), pool.features.max(axis=0).tolist(), strict=True)
     card = SignalCard(
@@ -66,7 +66,7 @@ def _check_enough(pool: Pool, folds: Integers, labels: Sequence[str]) -> None:
         if not own.size or min((own != fold).sum() for fold in set(own.tolist())) < _LEAST_TRAINING_WINDOWS:
             message = _(
                 "There is too little of “{label}” to learn from and to check on. "
-                "Add a longer or a second recording of it."
+                "Add a second recording of it, or one of 3 s or more."
             )
             raise UserError(message.format(label=_("Healthy") if label == HEALTHY else label))
 
@@ -77,7 +77,9 @@ def _try(method: str, pool: Pool, folds: Integers, progress: Progress) -> tuple[
     for fold in range(count):
         train, test = (folds != fold) & (folds != LEFT_OUT), folds == fold
         step = part(progress, fold / count, (fold + 1) / count)
-        fitted = METHODS[method]().fit(pool.features[train], pool.classes[train], pool.recordings[train], step)
+        fitted = METHODS[method](random_state=0).fit(
+            pool.features[train], pool.classes[train], pool.recordings[train], step
+        )
         if test.any():
             given[test] = fitted.predict(pool.features[test])
         ratios.append(fitted.loss_ratio_)
