@@ -207,3 +207,8 @@ def test_a_batch_gives_what_single_samples_give():
 def test_oil_far_past_a_provisional_limit_is_retested_soon():
     days = [diagnosed(HEALTHY | {"bv_kv": kv}, fluid=Fluid.SILICONE).retest_days for kv in (38, 5)]
     assert days == [90, 7]
+
+
+def test_a_tie_between_faults_names_both():
+    tied, clear = (wording.finding(diagnosed(each)) for each in ({"h2": 180, "c2h2": 0.5, TOTAL: 100}, HOT_SPOT))
+    assert ("partial discharge" in tied, "or else" in tied, "or else" in clear) == (True, True, False)

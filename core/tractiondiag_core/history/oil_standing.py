@@ -94,4 +94,5 @@ def _unanswered(
     if not (left := act + watch + rising):
         return None
     fault = None if set(left).isdisjoint(FAULT_GASES) else concerns.fault
-    return test.review.override or (Verdict.ACT if act else Verdict.WATCH), Concerns(act, watch, rising, fault)
+    still = Concerns(act, watch, rising, fault, rival=fault and concerns.rival)
+    return test.review.override or (Verdict.ACT if act else Verdict.WATCH), still

@@ -39,6 +39,7 @@ class Concerns(Struct, frozen=True, gc=False):
     rising: tuple[str, ...] = ()
     fault: str | None = None
     phenomena: tuple[str, ...] = ()  # found by the depot's model
+    rival: str | None = None  # a fault that is all but as likely
 
 
 class OilDiagnosis(Struct, frozen=True, gc=False):
@@ -69,7 +70,8 @@ class OilDiagnosis(Struct, frozen=True, gc=False):
             for verdict in (Verdict.ACT, Verdict.WATCH)
         )
         rising = tuple(self.gassing.too_fast) if self.gassing else ()
-        return Concerns(act, watch, rising, self.fault, self.opinion.found if self.opinion else ())
+        rival = self.estimate.rival if self.estimate and self.estimate.likeliest == self.fault else None
+        return Concerns(act, watch, rising, self.fault, self.opinion.found if self.opinion else (), rival)
 
     def is_judged_in_total(self, key: str) -> bool:
         return key in HYDROCARBONS and self.checks[TOTAL].verdict is not Verdict.NOT_JUDGED

@@ -92,7 +92,10 @@ def concern_clauses(concerns: Concerns) -> list[str]:
         (concerns.rising, _("there is a fast rise in {names}")),
     )
     parts = [phrase.format(names=names(keys)) for keys, phrase in phrases if keys]
-    if concerns.fault:
+    if concerns.fault and concerns.rival:
+        either = _("the gases point to {fault}, or else to {rival}")
+        parts.append(either.format(fault=fault_name(concerns.fault), rival=fault_name(concerns.rival)))
+    elif concerns.fault:
         parts.append(_("the gases point to {fault}").format(fault=fault_name(concerns.fault)))
     if concerns.phenomena:
         parts.append(_("the depot's model finds {names}").format(names=listed(concerns.phenomena, at_most=5)))
