@@ -286,3 +286,21 @@ def test_a_current_sensor_that_drifted_before_the_recording_is_named(fault):
 def test_a_reversal_of_the_load_is_no_voltage_offset():
     recording = simulate(Scenario(170.2092, 0.282, 2, load_step=(1.4371, -0.9665), seed=20004))
     assert codes({channel.name: channel for channel in recording.channels}) == []
+
+
+@pytest.mark.parametrize("onset_s", [0.5, 1, 1.8])
+def test_voltages_that_both_vanish_under_current_are_named(onset_s):
+    findings = diagnosed(recorded(balanced(), link() * (onset_s > TIMES))).findings
+    assert [each.code for each in findings] == ["sensor_stuck:uc1", "sensor_stuck:uc2"]
+    assert findings[0].onset_s == pytest.approx(onset_s, abs=0.01)
+
+
+def test_voltages_may_vanish_once_the_current_has():
+    assert codes(recorded(HEALTHY["switched off"], link() * np.exp(-5 * (TIMES - 1).clip(min=0)))) == []
+
+
+@pytest.mark.parametrize(("when", "value"), [(TIMES > 1.3, 1400), (TIMES > 1.3, np.nan), (TIMES < 0.7, 0)])
+def test_voltages_that_fail_for_a_time_are_not_passed_as_checked(when, value):
+    diagnosis = diagnosed(changed(recorded(balanced(), link()), lambda values: np.where(when, value, values), VOLTAGES))
+    assert diagnosis.unchecked == (Unchecked.PART_OF_DC_VOLTAGES,)
+    assert "not checked: the DC link" in wording.finding(diagnosis)

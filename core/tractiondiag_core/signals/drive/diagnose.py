@@ -27,7 +27,7 @@ from tractiondiag_core.signals.drive.link import Link, link_of
 from tractiondiag_core.signals.drive.rotation import usual_period
 from tractiondiag_core.signals.drive.sampling import Grid, bridged
 from tractiondiag_core.signals.drive.stator import stator_short
-from tractiondiag_core.signals.drive.stuck import stuck_currents, stuck_voltages
+from tractiondiag_core.signals.drive.stuck import lost_voltages, stuck_currents, stuck_voltages
 from tractiondiag_core.signals.drive.switches import open_switches
 from tractiondiag_core.signals.drive.traces import traces_of
 from tractiondiag_core.signals.quality import Flaw, FlawKind
@@ -36,6 +36,7 @@ from tractiondiag_core.signals.recording import Channel, Samples
 RETEST_DAYS = {Verdict.NORMAL: 180, Verdict.WATCH: 7, Verdict.ACT: 0}
 SAMPLES_PER_CYCLE = 64  # kept of a faster recording; enough for several times the usual speed
 COVERED = 0.8  # share of the record
+UNCOVERED = 0.05  # share of the cycles that may lack DC-link voltages
 _GROSS = (DriveFault.OPEN_SWITCH, DriveFault.SENSOR_STUCK)
 
 
@@ -124,7 +125,9 @@ def _period(rows: Samples) -> float | None:
 
 def _faults(currents: _Currents, cycles: Cycles, link: Link | None) -> list[Finding]:
     stuck = stuck_currents(currents.rows, currents.measured, currents.grid, currents.period)
-    stuck += stuck_voltages(link.before(_first_onset_s(stuck))) if link else []
+    if link:
+        early = link.before(_first_onset_s(stuck))
+        stuck += stuck_voltages(early) or lost_voltages(early, cycles.starts_s)
     found = stuck + open_switches(cycles.before(_first_onset_s(stuck)))
     gross_s = _first_onset_s(found)
     found += sensor_drifts(cycles.before(gross_s), currents.measured)
@@ -146,6 +149,8 @@ def _unchecked(
         yield Unchecked.TWO_CURRENTS
     if isinstance(link, Unchecked):
         yield link
+    elif np.count_nonzero(~link.covers(cycles.starts_s)) > UNCOVERED * len(cycles):
+        yield Unchecked.PART_OF_DC_VOLTAGES
     if any(finding.fault in _GROSS for finding in found):
         yield Unchecked.MASKED
     elif cycles.periods_s.sum() * currents.grid.rate_hz + currents.period < COVERED * currents.grid.count:

@@ -36,6 +36,7 @@ class Unchecked(StrEnum):
     UNFIT_DC_VOLTAGES = "unfit_dc_voltages"
     PART_UNUSED = "part_unused"  # much of the record holds no regular current
     MASKED = "masked"  # a fault distorts the currents, and would hide a smaller one
+    PART_OF_DC_VOLTAGES = "part_of_dc_voltages"  # for a time they are missing, frozen or near zero, under current
 
 
 class Finding(Struct, frozen=True):

@@ -8,7 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from tractiondiag_core.signals.drive.diagnosis import VOLTAGES, Unchecked
-from tractiondiag_core.signals.drive.sampling import Grid, Phasors, Reals, bridged
+from tractiondiag_core.signals.drive.sampling import Flags, Grid, Phasors, Reals, bridged
 from tractiondiag_core.signals.recording import Channel, Samples
 
 KEPT_RATE_HZ = 5000
@@ -16,6 +16,7 @@ FRAME_S = 0.1  # ten cycles of the supply's ripple
 FEWEST_SAMPLES = 8  # in a frame
 FEWEST_FRAMES = 6
 LIVE = 5  # a charged capacitor's voltage over its ripple and noise
+CHARGED = 0.25  # of the working voltage; an inverter trips long before
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +38,11 @@ class Link:
     @property
     def total(self) -> Reals:
         return np.asarray(self.levels.sum(axis=0))
+
+    def covers(self, times_s: Reals) -> Flags:
+        """Whether a frame lies near each of these times."""
+        first, last = np.searchsorted(self.times_s, [times_s - self.frame_s, times_s + self.frame_s])
+        return np.asarray(last > first)
 
     def before(self, time_s: float) -> "Link":
         frames = np.searchsorted(self.times_s, time_s - self.frame_s / 2)
@@ -63,10 +69,13 @@ def link_of(channels: Mapping[str, Channel], period_s: float) -> Link | Unchecke
     known = np.isfinite(levels).all(axis=0)
     if known.sum() < max(FEWEST_FRAMES, len(known) / 2):
         return Unchecked.UNFIT_DC_VOLTAGES
+    highest = np.abs(levels).max(axis=0)
+    known &= (highest > CHARGED * np.quantile(highest[known], 0.9)) & np.ptp(frames, axis=2).any(axis=0)
+    if known.sum() < FEWEST_FRAMES:
+        return Unchecked.UNFIT_DC_VOLTAGES
     signs = np.where(np.median(levels[:, known], axis=1, keepdims=True) < 0, -1, 1)  # uc2 may be taken from the middle
     half_v = float(np.median((signs * levels)[:, known].mean(axis=0)))
-    is_frozen = (np.nanmin(voltages, axis=1) == np.nanmax(voltages, axis=1)).all()
-    if is_frozen or half_v <= LIVE * frames[:, known.argmax()].std(axis=1).max():
+    if half_v <= LIVE * frames[:, known.argmax()].std(axis=1).max():
         return Unchecked.UNFIT_DC_VOLTAGES
     voltages *= (signs / half_v).astype(np.float32)  # `frames` is a view of them
     times_s = grid.start_s + (hop * np.flatnonzero(known) + length / 2) / grid.rate_hz

@@ -4,8 +4,8 @@ import numpy as np
 
 from tractiondiag_core.findings import Verdict
 from tractiondiag_core.signals.drive.diagnosis import CURRENTS, VOLTAGES, DriveFault, Finding
-from tractiondiag_core.signals.drive.link import Link
-from tractiondiag_core.signals.drive.sampling import Grid, Reals, first_run
+from tractiondiag_core.signals.drive.link import CHARGED, Link
+from tractiondiag_core.signals.drive.sampling import Grid, Reals, first_run, runs
 from tractiondiag_core.signals.recording import Samples
 
 STILL = 0.1  # of the liveliest channel's swing
@@ -13,6 +13,7 @@ STILL_BLOCKS = 4  # of half a cycle each
 UNACCOUNTED = 0.5  # of the other currents' size; a phase that is really dead leaves them equal and opposite
 UNDISTURBED = 0.05  # change in the other current's swing; losing a phase changes it by 13 % or more
 STILL_VOLTAGE = 0.1
+UNFED_CYCLES = 3
 
 
 def stuck_currents(currents: Samples, measured: list[int], grid: Grid, period: float) -> list[Finding]:
@@ -37,6 +38,20 @@ def stuck_voltages(link: Link) -> list[Finding]:
     spans = (first_run(own < STILL_VOLTAGE * other, STILL_BLOCKS) for own, other in (swings, swings[::-1]))
     return [
         _finding(role, own, span, link.grid) for role, own, span in zip(VOLTAGES, blocks, spans, strict=True) if span
+    ]
+
+
+def lost_voltages(link: Link, driven_s: Reals) -> list[Finding]:
+    """An empty link drives no current, so both readings are false. `driven_s` is when each cycle of current begins."""
+    spans = runs(np.abs(link.voltages).max(axis=0) < CHARGED)
+    times_s = link.grid.start_s + spans / link.grid.rate_hz
+    cycles = np.diff(np.searchsorted(driven_s, times_s)).ravel()
+    if not len(lost := np.flatnonzero((spans[:, 0] > 0) & (cycles > UNFED_CYCLES))):
+        return []
+    readings = np.median(link.voltages[:, slice(*spans[lost[0]])], axis=1) * link.half_v
+    return [
+        Finding(DriveFault.SENSOR_STUCK, role, Verdict.ACT, float(times_s[lost[0], 0]), None, float(reading))
+        for role, reading in zip(VOLTAGES, readings, strict=True)
     ]
 
 

@@ -41,6 +41,10 @@ _UNCHECKED = {
     ),
     Unchecked.NO_DC_VOLTAGES: N_("The DC link and its sensors were not checked: that needs both uc1 and uc2."),
     Unchecked.UNFIT_DC_VOLTAGES: N_("The DC link and its sensors were not checked: uc1 and uc2 are not usable."),
+    Unchecked.PART_OF_DC_VOLTAGES: N_(
+        "For a time, uc1 and uc2 are missing, frozen or near zero while current flows: the DC link was not checked "
+        "there."
+    ),
     Unchecked.PART_UNUSED: N_("Part of the recording holds no regular three-phase current, and was not checked."),
     Unchecked.MASKED: N_("The fault found could hide a smaller one: record again after the repair."),
 }
@@ -53,6 +57,7 @@ _LEFT_OUT = {
     Unchecked.TWO_CURRENTS: N_("the current sensors"),
     Unchecked.NO_DC_VOLTAGES: N_("the DC link"),
     Unchecked.UNFIT_DC_VOLTAGES: N_("the DC link"),
+    Unchecked.PART_OF_DC_VOLTAGES: N_("the DC link for part of the time"),
     Unchecked.PART_UNUSED: N_("part of the recording"),
 }
 
