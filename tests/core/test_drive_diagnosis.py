@@ -304,3 +304,12 @@ def test_voltages_that_fail_for_a_time_are_not_passed_as_checked(when, value):
     diagnosis = diagnosed(changed(recorded(balanced(), link()), lambda values: np.where(when, value, values), VOLTAGES))
     assert diagnosis.unchecked == (Unchecked.PART_OF_DC_VOLTAGES,)
     assert "not checked: the DC link" in wording.finding(diagnosis)
+
+
+@pytest.mark.parametrize(("role", "unit", "factor"), [("ib", "kA", 1e-3), ("ia", "mA", 1e3), ("uc1", "KV", 1e-3)])
+def test_stated_units_are_honoured(role, unit, factor):
+    channels = recorded(balanced(), link())
+    channels[role] = replace(channels[role], values=channels[role].values * factor, unit=unit)
+    assert codes(channels) == []
+    (finding,) = diagnosed(changed(channels, lambda values: values + 80 * factor * LATE, [role])).findings
+    assert (finding.part, finding.reading, finding.unit) == (role, pytest.approx(80, rel=0.05), unit[1])

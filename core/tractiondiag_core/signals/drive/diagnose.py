@@ -30,6 +30,7 @@ from tractiondiag_core.signals.drive.stator import stator_short
 from tractiondiag_core.signals.drive.stuck import lost_voltages, stuck_currents, stuck_voltages
 from tractiondiag_core.signals.drive.switches import open_switches
 from tractiondiag_core.signals.drive.traces import traces_of
+from tractiondiag_core.signals.drive.units import in_shared_units
 from tractiondiag_core.signals.quality import Flaw, FlawKind
 from tractiondiag_core.signals.recording import Channel, Samples
 
@@ -60,7 +61,7 @@ def diagnose_drive(
     flaws = fitness.flaws_of([channels[role] for role in CURRENTS if role in channels])
     try:
         with np.errstate(divide="ignore", invalid="ignore"):
-            return _diagnosed(channels, flaws, progress)
+            return _diagnosed(in_shared_units(channels), flaws, progress)
     except Unfit as unfit:
         reason = unfit.reason
         if isinstance(reason, Unchecked):
