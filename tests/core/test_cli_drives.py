@@ -10,6 +10,8 @@ from tests.signals import result_of
 from tractiondiag_core.formats.recordings import write_recording
 from tractiondiag_core.history.recordings import NewRecording, save_recordings
 from tractiondiag_core.reports.fleet_reports import status_finding
+from tractiondiag_core.signals.recording import Channel
+from tractiondiag_core.signals.roles import propose_roles
 from tractiondiag_core.simulate.drive import Injection, Scenario, simulate
 from tractiondiag_core.workflows.fleet import fleet_statuses
 
@@ -57,3 +59,35 @@ def test_a_drives_result_reaches_its_converters_history(workspace, open_switch, 
     save_recordings(workspace, [NewRecording("CI-1", day(0), result_of(tmp_path / "run.npz"))])
     (status,) = fleet_statuses(workspace)
     assert (status.component.kind, status.verdict, "switch" in status_finding(status)) == ("converter", "act", True)
+
+
+def write_currents(path, names):
+    times = np.arange(2000) / 2000
+    waves = 100 * np.cos(300 * times - 2 * np.pi / 3 * np.arange(len(names))[:, None])
+    waves += np.random.default_rng(0).standard_normal(waves.shape)
+    pd.DataFrame({"time_s": times, **dict(zip(names, waves, strict=True))}).to_csv(path, index=False)
+    return path
+
+
+@pytest.mark.parametrize("pattern", ["M{n}_i{p}", "i{p}{n}", "Motor {n} current {p}"])
+def test_a_second_inverters_currents_are_named_as_unread(cli, tmp_path, pattern):
+    names = [pattern.format(n=n, p=p) for n in "12" for p in "abc"]
+    (found,) = cli("drive", write_currents(tmp_path / "two.csv", names), "--json", "--pdf", tmp_path / "r.pdf").json
+    assert (found["verdict"], found["unread"], found["unchecked"][-1]) == ("normal", names[3:], "other_currents")
+    assert ", ".join(names[3:]) in found["finding"]
+    assert (
+        names[-1] in " ".join(" ".join(page_texts((tmp_path / "r.pdf").read_bytes())).split()).split("Not checked")[1]
+    )
+
+
+@pytest.mark.parametrize(
+    ("names", "roles"),
+    [
+        ("ia1,ib1,ia2,ib2,ic2", "ia,ib,other,other,other"),
+        ("U相电流,V相电流,中间电压1,中间电压2,中间电压", "ia,ib,uc1,uc2,other"),
+        ("I1,I2,I12,直流母线电压2,DC link voltage 1", "ia,ib,other,uc2,uc1"),
+    ],
+)
+def test_names_give_the_roles_of_one_feeder(names, roles):
+    channels = [Channel(name, np.zeros(1, np.float32)) for name in names.split(",")]
+    assert ",".join(propose_roles(channels, {}).values()) == roles

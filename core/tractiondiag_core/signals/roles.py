@@ -38,15 +38,28 @@ _CURRENT = r"(?:i|is|im|iph|cur|curr|current|strom)"
 
 
 def _phase_current(letters: str) -> str:
-    phase = rf"(?:phase ?|ph ?|l)?[{letters}]"
-    return rf"\b{_CURRENT} ?{phase}\b|\b{phase} ?(?:phase )?current\b|[{letters}] ?相.*电流|电流 ?i?[{letters}]\b"
+    """The group that matches is the phase. A number may follow a letter, or lead the name, to tell feeders apart."""
+    phase, end = rf"(?:phase ?|ph ?|l)?([{letters}])", r"\b" if letters.isdigit() else r"\d{0,2}\b"
+    return (
+        rf"(?:\b|(?<=\d)){_CURRENT} ?{phase}{end}|\b{phase} ?(?:phase )?current{end}"
+        rf"|([{letters}]) ?相.*电流|电流 ?i?([{letters}]){end}"
+    )
 
 
-_DRIVE_NAMES = {
-    **dict(zip(CURRENT_ROLES, map(_phase_current, ("au1", "bv2", "cw3")), strict=True)),
-    Role.UC1: r"\b[uv] ?(?:c|d|dc|cap) ?1\b|电容.*(?:1|上)|上.*电容",
-    Role.UC2: r"\b[uv] ?(?:c|d|dc|cap) ?2\b|电容.*(?:2|下)|下.*电容",
-}
+def _link_half(number: str, side: str) -> str:
+    link = r"(?:中间|直流|母线)"
+    return (
+        rf"\b[uv] ?(?:c|d|dc|cap) ?{number}\b|\b(?:dc|link|capacitor) voltage ?{number}\b"
+        rf"|电容.*[{number}{side}]|{side}.*电容|{link}.*电压 ?[{number}{side}]\b|{side}半?{link}.*电压|{link}.*{side}半.*电压"
+    )
+
+
+# Letters come first, since the number in "motor 1 current b" is no phase.
+_DRIVE_NAMES = (
+    *zip(CURRENT_ROLES * 2, map(_phase_current, ("au", "bv", "cw", "1", "2", "3")), strict=True),
+    (Role.UC1, _link_half("1", "上")),
+    (Role.UC2, _link_half("2", "下")),
+)
 _NOT_A_MEASUREMENT = re.compile(r"\b(?:ref|rms|est|cmd)\b|给定|有效值")
 
 # The first that matches a name, with its parts between spaces, gives the role.
@@ -65,19 +78,45 @@ _UNITS = {
 def propose_roles(channels: Sequence[Channel], remembered: Mapping[str, Role]) -> dict[str, Role]:
     """Where no channel is named as anything to diagnose, those whose names say nothing are taken for vibration."""
     named = {channel.name: remembered.get(channel.name) or _evident_role(channel) for channel in channels}
-    for role in DRIVE_ROLES:  # of several feeders' currents, the first set is proposed
+    currents = sorted((name for name in named if named[name] in CURRENT_ROLES), key=lambda name: name not in remembered)
+    named |= {name: Role.OTHER for name in _of_later_feeders(currents) if name not in remembered}
+    for role in DRIVE_ROLES:
         claims = sorted((name for name in named if named[name] is role), key=lambda name: name not in remembered)
         named |= dict.fromkeys(claims[1:], Role.OTHER)
     has_subject = any(role not in (None, Role.SPEED, Role.OTHER) for role in named.values())
     return {name: role or (Role.OTHER if has_subject else Role.VIBRATION) for name, role in named.items()}
 
 
+def is_phase_current(channel: Channel) -> bool:
+    return _evident_role(channel) in CURRENT_ROLES
+
+
+def _of_later_feeders(currents: Sequence[str]) -> list[str]:
+    """Currents of different feeders do not add up, so only the first set is proposed, even if it lacks a phase."""
+    feeders = list(map(_feeder, currents))
+    sets = [feeder for feeder in dict.fromkeys(feeders) if feeders.count(feeder) > 1]
+    return [name for name, feeder in zip(currents, feeders, strict=True) if feeder in sets[1:]]
+
+
+def _feeder(name: str) -> str:
+    """What is left of a current's name without its phase."""
+    words = _words(name)
+    match = next(filter(None, (re.search(pattern, words) for _role, pattern in _DRIVE_NAMES)), None)
+    if not (match and match.lastindex):
+        return words
+    return words[: match.start(match.lastindex)] + words[match.end(match.lastindex) :]
+
+
+def _words(name: str) -> str:
+    return re.sub(r"[\W_]+", " ", name.casefold())
+
+
 def _evident_role(channel: Channel) -> Role | None:
-    words, unit = re.sub(r"[\W_]+", " ", channel.name.casefold()), channel.unit.casefold()
+    words, unit = _words(channel.name), channel.unit.casefold()
     by_unit = next((role for role, pattern in _UNITS.items() if re.fullmatch(pattern, unit)), None)
     if by_unit in (Role.VIBRATION, Role.SPEED):
         return by_unit
-    if drive := next((role for role, pattern in _DRIVE_NAMES.items() if re.search(pattern, words)), None):
+    if drive := next((role for role, pattern in _DRIVE_NAMES if re.search(pattern, words)), None):
         return Role.OTHER if _NOT_A_MEASUREMENT.search(words) else drive
     by_name = [role for role, pattern in _NAMES.items() if re.search(pattern, words)]
     return Role.OTHER if Role.OTHER in by_name else next(iter(by_name), by_unit)

@@ -13,7 +13,7 @@ from tractiondiag_core.i18n import _
 from tractiondiag_core.progress import Progress, part, unwatched
 from tractiondiag_core.signals import spectra
 from tractiondiag_core.signals.drive.diagnose import diagnose_drive
-from tractiondiag_core.signals.drive.diagnosis import DriveDiagnosis, DriveTraces
+from tractiondiag_core.signals.drive.diagnosis import DriveDiagnosis, DriveTraces, Unchecked
 from tractiondiag_core.signals.model.signal_model import VIBRATION, Observation, SignalModel
 from tractiondiag_core.signals.recording import Channel
 from tractiondiag_core.signals.result import (
@@ -26,7 +26,7 @@ from tractiondiag_core.signals.result import (
     SignalResult,
     Source,
 )
-from tractiondiag_core.signals.roles import CURRENT_ROLES, DRIVE_ROLES, Role
+from tractiondiag_core.signals.roles import CURRENT_ROLES, DRIVE_ROLES, Role, is_phase_current
 from tractiondiag_core.signals.statistics import statistics_of
 from tractiondiag_core.workflows.recordings import OpenRecording, Setup, trace_of, within
 
@@ -117,6 +117,13 @@ def _mean_rpm(speed: Channel) -> float | None:
 
 def _drive_result(opened: OpenRecording, channels: Mapping[str, Channel], progress: Progress) -> SignalResult:
     diagnosis, traces = diagnose_drive(channels, progress)
+    read = {each.name for each in channels.values()}
+    if unread := tuple(
+        each.name for each in opened.recording.channels if is_phase_current(each) and each.name not in read
+    ):
+        diagnosis = structs.replace(
+            diagnosis, unchecked=(*diagnosis.unchecked, Unchecked.OTHER_CURRENTS), unread=unread
+        )
     # Findings name sensors by their role, so each plot shows its role where that is not its name.
     named = [
         replace(each, name=role if each.name.casefold() == role else f"{role} ({each.name})")

@@ -37,6 +37,7 @@ class Unchecked(StrEnum):
     PART_UNUSED = "part_unused"  # much of the record holds no regular current
     MASKED = "masked"  # a fault distorts the currents, and would hide a smaller one
     PART_OF_DC_VOLTAGES = "part_of_dc_voltages"  # for a time they are missing, frozen or near zero, under current
+    OTHER_CURRENTS = "other_currents"  # those in `unread`
 
 
 class Finding(Struct, frozen=True):
@@ -61,6 +62,7 @@ class DriveDiagnosis(Struct, frozen=True, tag="drive"):
     unchecked: tuple[Unchecked, ...]
     fundamental_hz: float | None  # the median, where the speed changes
     retest_days: int  # 0 for "now"
+    unread: tuple[str, ...] = ()  # the names of further phase currents in the recording, such as a second inverter's
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,7 +1,7 @@
 """A drive's diagnosis in plain words, in the current language."""
 
 from tractiondiag_core.findings import Verdict
-from tractiondiag_core.i18n import N_, _
+from tractiondiag_core.i18n import N_, _, sentences
 from tractiondiag_core.numbers import plain
 from tractiondiag_core.signals.drive.diagnosis import VOLTAGES, DriveDiagnosis, DriveFault, Finding, Unchecked
 
@@ -47,6 +47,7 @@ _UNCHECKED = {
     ),
     Unchecked.PART_UNUSED: N_("Part of the recording holds no regular three-phase current, and was not checked."),
     Unchecked.MASKED: N_("The fault found could hide a smaller one: record again after the repair."),
+    Unchecked.OTHER_CURRENTS: N_("The currents {names} were not checked: choose them and diagnose again."),
 }
 _OBSTACLES = {
     Unchecked.ONE_CURRENT: N_("Choose the channels of ia, ib and ic, or of two of them."),
@@ -63,6 +64,11 @@ _LEFT_OUT = {
 
 
 def finding(diagnosis: DriveDiagnosis) -> str:
+    unread = _reason(Unchecked.OTHER_CURRENTS, diagnosis) if diagnosis.unread else ""
+    return sentences([_outcome(diagnosis), unread])
+
+
+def _outcome(diagnosis: DriveDiagnosis) -> str:
     if diagnosis.verdict is Verdict.NOT_JUDGED:
         obstacle = _obstacle(diagnosis)
         return _(_UNCHECKED[obstacle]) if obstacle else diagnosis.flaws[0].text
@@ -81,12 +87,18 @@ def next_step(diagnosis: DriveDiagnosis) -> str:
     is_short = any(found.fault is DriveFault.STATOR_SHORT for found in diagnosis.findings)
     if is_short and Unchecked.TWO_CURRENTS in diagnosis.unchecked:
         steps.append(_("Record all three currents too, since a faulty sensor can look the same."))
+    if diagnosis.unread and not steps:
+        return _("No action is needed for the currents that were checked.")
     return " ".join(steps) or _("No action is needed.")
 
 
 def unchecked_text(diagnosis: DriveDiagnosis) -> str:
     """Empty where everything was checked, and where nothing was."""
-    return " ".join(_(_UNCHECKED[reason]) for reason in diagnosis.unchecked if reason not in _OBSTACLES)
+    return sentences([_reason(reason, diagnosis) for reason in diagnosis.unchecked if reason not in _OBSTACLES])
+
+
+def _reason(reason: Unchecked, diagnosis: DriveDiagnosis) -> str:
+    return _(_UNCHECKED[reason]).format(names=", ".join(diagnosis.unread))
 
 
 def title(finding: Finding) -> str:
