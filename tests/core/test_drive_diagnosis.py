@@ -313,3 +313,24 @@ def test_stated_units_are_honoured(role, unit, factor):
     assert codes(channels) == []
     (finding,) = diagnosed(changed(channels, lambda values: values + 80 * factor * LATE, [role])).findings
     assert (finding.part, finding.reading, finding.unit) == (role, pytest.approx(80, rel=0.05), unit[1])
+
+
+@pytest.mark.parametrize("name", ["steady", "reversed", "sweep", "switched on", "mismatch"])
+@pytest.mark.parametrize("role", ["ia", "ib"])
+@pytest.mark.parametrize("without", [None, "ic"])
+def test_a_clamp_put_on_backwards_is_not_judged(name, role, without):
+    diagnosis = diagnosed(changed(recorded(HEALTHY[name], without=without), np.negative, [role]))
+    expected = (FlawKind.ONE_REVERSED, "ia, ib") if without else (FlawKind.REVERSED, role)
+    assert (diagnosis.verdict, diagnosis.flaws[0].kind, diagnosis.flaws[0].channel) == (Verdict.NOT_JUDGED, *expected)
+
+
+@pytest.mark.parametrize("without", [None, "ic"])
+def test_a_phase_recorded_twice_is_not_judged(without):
+    diagnosis = diagnosed(recorded(balanced()[[0, 0, 2]], without=without))
+    assert diagnosis.verdict is Verdict.NOT_JUDGED
+    assert "ia, ib show the same current" in wording.finding(diagnosis)
+
+
+@pytest.mark.parametrize("switches", combinations(SWITCHES, 2), ids="".join)
+def test_open_switches_are_not_a_clamp_put_on_backwards(switches):
+    assert codes(recorded(with_open(balanced(), switches, True), without="ic"))

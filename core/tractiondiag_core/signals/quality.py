@@ -30,6 +30,9 @@ class FlawKind(StrEnum):
     RATE_TOO_LOW = "rate_too_low"  # hertz needed
     UNSTEADY_SPEED = "unsteady_speed"  # range of the speed over its mean
     STANDSTILL = "standstill"  # 0
+    REVERSED = "reversed"  # 0
+    ONE_REVERSED = "one_reversed"  # 0; `channel` names the two that it may be
+    DUPLICATE = "duplicate"  # 0; `channel` names both
 
 
 class Flaw(Struct, frozen=True):
@@ -48,6 +51,7 @@ class Flaw(Struct, frozen=True):
 
 
 _CHECK_SENSOR = N_("Check the sensor, its cable and its power, and record again.")
+_TURN_CLAMP = N_("Make every current clamp point towards the motor, check the polarity of its leads, and record again.")
 _WORDS = {
     FlawKind.DEAD: (N_("Channel {channel} carries no signal."), _CHECK_SENSOR),
     FlawKind.STUCK: (N_("Channel {channel} is stuck at one value for {percent} % of the time."), _CHECK_SENSOR),
@@ -77,6 +81,18 @@ _WORDS = {
         N_("Record again at a steady speed."),
     ),
     FlawKind.STANDSTILL: (N_("The speed is given as zero."), N_("Check the speed, and record while the motor turns.")),
+    FlawKind.REVERSED: (
+        N_("The polarity of channel {channel} looks reversed against the other two currents."),
+        _TURN_CLAMP,
+    ),
+    FlawKind.ONE_REVERSED: (
+        N_("The polarity of one of the channels {channel} looks reversed; two currents cannot tell which."),
+        _TURN_CLAMP,
+    ),
+    FlawKind.DUPLICATE: (
+        N_("The channels {channel} show the same current: one phase seems to be recorded twice."),
+        N_("Check that each channel has its own sensor on its own phase, and record again."),
+    ),
 }
 
 

@@ -31,6 +31,7 @@ from tractiondiag_core.signals.drive.stuck import lost_voltages, stuck_currents,
 from tractiondiag_core.signals.drive.switches import open_switches
 from tractiondiag_core.signals.drive.traces import traces_of
 from tractiondiag_core.signals.drive.units import in_shared_units
+from tractiondiag_core.signals.drive.wiring import miswiring
 from tractiondiag_core.signals.quality import Flaw, FlawKind
 from tractiondiag_core.signals.recording import Channel, Samples
 
@@ -76,6 +77,8 @@ def _diagnosed(
     currents = _currents(channels, flaws)
     progress(0.5)
     cycles = cycles_of(currents.rows, currents.grid, currents.period)
+    if mistake := miswiring(cycles, currents.measured, [channels[CURRENTS[each]].name for each in currents.measured]):
+        raise Unfit(mistake)
     progress(0.8)
     link_or_reason = link_of(channels, currents.period / currents.grid.rate_hz)
     link = link_or_reason if isinstance(link_or_reason, Link) else None
