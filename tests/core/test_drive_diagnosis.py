@@ -334,3 +334,38 @@ def test_a_phase_recorded_twice_is_not_judged(without):
 @pytest.mark.parametrize("switches", combinations(SWITCHES, 2), ids="".join)
 def test_open_switches_are_not_a_clamp_put_on_backwards(switches):
     assert codes(recorded(with_open(balanced(), switches, True), without="ic"))
+
+
+def with_computed(channels, role, decimals=6):
+    total = sum(channels[each].values for each in CURRENTS if each != role)
+    return changed(changed(channels, lambda _: -total, [role]), lambda values: values.round(decimals))
+
+
+@pytest.mark.parametrize("decimals", [6, 1])
+def test_a_computed_current_is_no_third_sensor(decimals):
+    channels = recorded(balanced(), link())
+    diagnosis = diagnosed(with_computed(channels, "ic", decimals))
+    assert diagnosis.unchecked == (Unchecked.COMPUTED_CURRENT, Unchecked.TWO_CURRENTS)
+    drifted = changed(channels, lambda values: values * np.where(LATE, 1.2, 1), ["ia"])
+    assert codes(with_computed(drifted, "ic", decimals)) == ["sensor_gain:ia"]
+
+
+def test_a_stuck_sensor_is_named_beside_a_computed_current():
+    stuck = changed(recorded(balanced()), lambda values: np.where(LATE, 40, values), ["ic"])
+    assert codes(with_computed(stuck, "ib")) == ["sensor_stuck:ic"]
+
+
+@pytest.mark.parametrize("without", [None, "ic"])
+@pytest.mark.parametrize(
+    ("currents", "expected"),
+    [
+        (balanced(), []),
+        (HEALTHY["switched on"], []),
+        (balanced() + 25 * LATE * np.array([[0], [1], [0]]), ["sensor_offset:ib"]),
+        (with_open(balanced(), ["a+"]), ["open_switch:a+"]),
+    ],
+)
+def test_raw_counts_are_judged_about_their_zero_level(currents, expected, without):
+    channels = recorded(currents + 2048, without=without)
+    assert codes(channels) == expected
+    assert Unchecked.ZERO_LEVEL in diagnosed(channels).unchecked

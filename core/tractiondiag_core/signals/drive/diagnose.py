@@ -24,6 +24,7 @@ from tractiondiag_core.signals.drive.diagnosis import (
 )
 from tractiondiag_core.signals.drive.fitness import Unfit
 from tractiondiag_core.signals.drive.link import Link, link_of
+from tractiondiag_core.signals.drive.recorder import is_one_computed, zero_level
 from tractiondiag_core.signals.drive.rotation import usual_period
 from tractiondiag_core.signals.drive.sampling import Grid, bridged
 from tractiondiag_core.signals.drive.stator import stator_short
@@ -48,6 +49,7 @@ class _Currents:
     measured: list[int]
     grid: Grid
     period: float  # in samples
+    caveats: tuple[Unchecked, ...]
 
     @property
     def has_three(self) -> bool:
@@ -84,7 +86,7 @@ def _diagnosed(
     link = link_or_reason if isinstance(link_or_reason, Link) else None
     found = [_with_unit(finding, channels) for finding in _faults(currents, cycles, link)]
     found.sort(key=lambda finding: (-finding.verdict.rank, finding.onset_s))
-    flaws = _unexplained(flaws, found, channels)
+    flaws = _unexplained(flaws, found, currents.has_three)
     if not found and len(cycles) < fitness.FEWEST_CYCLES:
         raise Unfit(Unchecked.NO_CURRENT)
     verdict = worst([Verdict.NORMAL, *(finding.verdict for finding in found)])
@@ -115,9 +117,22 @@ def _currents(channels: Mapping[str, Channel], flaws: list[Flaw]) -> _Currents:
     factor = max(int(period / SAMPLES_PER_CYCLE), 1)
     grid, period = grid.coarser(factor), period / factor
     rows = bridged(grid.sample(chosen), max(int(period / 8), 2))
+    caveats = []
+    if level := zero_level(rows):
+        rows -= np.float32(level)
+        caveats.append(Unchecked.ZERO_LEVEL)
+    if is_one_computed(chosen):
+        measured = _sensed_pair(rows, grid, period)
+        caveats.append(Unchecked.COMPUTED_CURRENT)
     if len(rows) == 2:
         rows = np.insert(rows, 3 - sum(measured), -rows.sum(axis=0), axis=0)
-    return _Currents(rows, measured, grid, period)
+    return _Currents(rows, measured, grid, period, tuple(caveats))
+
+
+def _sensed_pair(rows: Samples, grid: Grid, period: float) -> list[int]:
+    """The sum does not tell which current was computed. It is taken to be ic, unless ic alone sticks."""
+    is_stuck = [finding.part for finding in stuck_currents(rows, [0, 2], grid, period)] == [CURRENTS[2]]
+    return [0, 2] if is_stuck else [0, 1]
 
 
 def _period(rows: Samples) -> float | None:
@@ -149,6 +164,7 @@ def _with_unit(finding: Finding, channels: Mapping[str, Channel]) -> Finding:
 def _unchecked(
     currents: _Currents, cycles: Cycles, link: Link | Unchecked, found: list[Finding]
 ) -> Iterator[Unchecked]:
+    yield from currents.caveats
     if not currents.has_three:
         yield Unchecked.TWO_CURRENTS
     if isinstance(link, Unchecked):
@@ -161,10 +177,9 @@ def _unchecked(
         yield Unchecked.PART_UNUSED
 
 
-def _unexplained(flaws: list[Flaw], found: list[Finding], channels: Mapping[str, Channel]) -> list[Flaw]:
+def _unexplained(flaws: list[Flaw], found: list[Finding], can_tell_dead_from_open: bool) -> list[Flaw]:
     """The flaws that are not merely the marks of a gross fault. A grave one among them voids the diagnosis."""
     is_dead = any(flaw.kind is FlawKind.DEAD for flaw in flaws)
-    can_tell_dead_from_open = all(role in channels for role in CURRENTS)
     if any(finding.fault in _GROSS for finding in found) and (can_tell_dead_from_open or not is_dead):
         return [flaw for flaw in flaws if flaw.kind is FlawKind.MISSING]
     if grave := [flaw for flaw in flaws if not fitness.is_bearable(flaw)]:

@@ -38,6 +38,8 @@ class Unchecked(StrEnum):
     MASKED = "masked"  # a fault distorts the currents, and would hide a smaller one
     PART_OF_DC_VOLTAGES = "part_of_dc_voltages"  # for a time they are missing, frozen or near zero, under current
     OTHER_CURRENTS = "other_currents"  # those in `unread`
+    COMPUTED_CURRENT = "computed_current"  # the reason for TWO_CURRENTS where three were given
+    ZERO_LEVEL = "zero_level"  # the currents' common zero level is not known, and was estimated
 
 
 class Finding(Struct, frozen=True):

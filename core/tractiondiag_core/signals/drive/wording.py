@@ -47,6 +47,13 @@ _UNCHECKED = {
     ),
     Unchecked.PART_UNUSED: N_("Part of the recording holds no regular three-phase current, and was not checked."),
     Unchecked.MASKED: N_("The fault found could hide a smaller one: record again after the repair."),
+    Unchecked.COMPUTED_CURRENT: N_(
+        "The three currents add up to exactly zero, so one seems computed from the others, and they count as two."
+    ),
+    Unchecked.ZERO_LEVEL: N_(
+        "The currents swing about a common level, as raw counts do. It was taken as zero, so an offset that was there "
+        "from the start cannot be seen."
+    ),
     Unchecked.OTHER_CURRENTS: N_("The currents {names} were not checked: choose them and diagnose again."),
 }
 _OBSTACLES = {
