@@ -91,3 +91,10 @@ def test_a_second_inverters_currents_are_named_as_unread(cli, tmp_path, pattern)
 def test_names_give_the_roles_of_one_feeder(names, roles):
     channels = [Channel(name, np.zeros(1, np.float32)) for name in names.split(",")]
     assert ",".join(propose_roles(channels, {}).values()) == roles
+
+
+def test_unknown_channels_are_listed_with_the_option_that_names_them(cli, tmp_path):
+    path = write_currents(tmp_path / "scope.csv", ["CH1", "CH2", "CH3"])
+    refused = cli("drive", path)
+    assert (refused.status, "--channels" in refused.err, "CH1, CH2, CH3" in refused.err) == (2, True, True)
+    assert cli("drive", path, "--channels", "1,2,3", "--json").json[0]["verdict"] == "normal"

@@ -369,3 +369,10 @@ def test_raw_counts_are_judged_about_their_zero_level(currents, expected, withou
     channels = recorded(currents + 2048, without=without)
     assert codes(channels) == expected
     assert Unchecked.ZERO_LEVEL in diagnosed(channels).unchecked
+
+
+def test_a_full_check_still_admits_a_voltage_sensor_wrong_from_the_start():
+    diagnosis = diagnosed(recorded(balanced(), link()))
+    assert (diagnosis.unchecked, "not checked" in wording.finding(diagnosis)) == ((), False)
+    assert "already wrong" in wording.unchecked_text(diagnosis)
+    assert "already wrong" not in wording.unchecked_text(diagnosed(recorded(balanced())))

@@ -6,8 +6,11 @@ from typing import Annotated
 import typer
 
 from tractiondiag_core.cli import output, signals
+from tractiondiag_core.errors import BadValue
 from tractiondiag_core.formats.recording_sheet import parse_amount
+from tractiondiag_core.formats.recordings import read_recording
 from tractiondiag_core.i18n import Language, _, set_language
+from tractiondiag_core.signals.roles import is_phase_current
 from tractiondiag_core.simulate.drive import Injection, Scenario
 from tractiondiag_core.workflows.example_recordings import write_simulation
 from tractiondiag_core.workflows.recordings import Setup
@@ -32,9 +35,25 @@ def drive(
 ) -> None:
     """Find the faulty sensor, switch or winding of a drive from its currents and DC-link voltages."""
     set_language(language)
-    lines = signals.diagnose_files(path, sheet, Setup(rate_hz=parse_amount(rate)), {}, "drive", channels, model)
+    setup = Setup(rate_hz=parse_amount(rate))
+    try:
+        lines = signals.diagnose_files(path, sheet, setup, {}, "drive", channels, model)
+    except BadValue:
+        if path and path.is_file() and not (sheet or channels):
+            _require_named_currents(path)
+        raise
     output.write_reports(lines_export(lines, path or sheet), pdf, csv, depot)
     signals.print_lines(lines, as_json)
+
+
+def _require_named_currents(path: Path) -> None:
+    channels = read_recording(path).channels
+    if not any(map(is_phase_current, channels)):
+        message = _(
+            "No channel is named as a phase current. Give the names or numbers of ia, ib, ic, uc1 and uc2, as far as "
+            "recorded, with --channels, such as --channels 1,2,3. The file's channels are: {names}."
+        )
+        raise BadValue(message.format(names=", ".join(channel.name for channel in channels)))
 
 
 def simulate(

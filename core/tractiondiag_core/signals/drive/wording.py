@@ -56,6 +56,10 @@ _UNCHECKED = {
     ),
     Unchecked.OTHER_CURRENTS: N_("The currents {names} were not checked: choose them and diagnose again."),
 }
+_STANDING_VOLTAGE_ERROR = N_(
+    "A voltage sensor that was already wrong when the recording began cannot be recognised: compare uc1 and uc2 with "
+    "a meter to rule that out."
+)
 _OBSTACLES = {
     Unchecked.ONE_CURRENT: N_("Choose the channels of ia, ib and ic, or of two of them."),
     Unchecked.NO_CURRENT: N_("Check the choice of channels, and record while the inverter drives the motor."),
@@ -100,8 +104,12 @@ def next_step(diagnosis: DriveDiagnosis) -> str:
 
 
 def unchecked_text(diagnosis: DriveDiagnosis) -> str:
-    """Empty where everything was checked, and where nothing was."""
-    return sentences([_reason(reason, diagnosis) for reason in diagnosis.unchecked if reason not in _OBSTACLES])
+    """What this record did not allow, and what no record of the DC link does."""
+    texts = [_reason(reason, diagnosis) for reason in diagnosis.unchecked if reason not in _OBSTACLES]
+    lacks_link = {Unchecked.NO_DC_VOLTAGES, Unchecked.UNFIT_DC_VOLTAGES} & set(diagnosis.unchecked)
+    if diagnosis.verdict is not Verdict.NOT_JUDGED and not lacks_link:
+        texts.append(_(_STANDING_VOLTAGE_ERROR))
+    return sentences(texts)
 
 
 def _reason(reason: Unchecked, diagnosis: DriveDiagnosis) -> str:
