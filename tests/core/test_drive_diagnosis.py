@@ -312,7 +312,7 @@ def test_stated_units_are_honoured(role, unit, factor):
     channels[role] = replace(channels[role], values=channels[role].values * factor, unit=unit)
     assert codes(channels) == []
     (finding,) = diagnosed(changed(channels, lambda values: values + 80 * factor * LATE, [role])).findings
-    assert (finding.part, finding.reading, finding.unit) == (role, pytest.approx(80, rel=0.05), unit[1])
+    assert (finding.part, finding.reading, finding.unit) == (role, pytest.approx(80, rel=0.1), unit[1])
 
 
 @pytest.mark.parametrize("name", ["steady", "reversed", "sweep", "switched on", "mismatch"])

@@ -50,7 +50,8 @@ def _link_half(number: str, side: str) -> str:
     link = r"(?:中间|直流|母线)"
     return (
         rf"\b[uv] ?(?:c|d|dc|cap) ?{number}\b|\b(?:dc|link|capacitor) voltage ?{number}\b"
-        rf"|电容.*[{number}{side}]|{side}.*电容|{link}.*电压 ?[{number}{side}]\b|{side}半?{link}.*电压|{link}.*{side}半.*电压"
+        rf"|电容.*[{number}{side}]|{side}.*电容"
+        rf"|{link}.*电压 ?[{number}{side}]\b|{side}半?{link}.*电压|{link}.*{side}半.*电压"
     )
 
 

@@ -75,7 +75,8 @@ def link_of(channels: Mapping[str, Channel], period_s: float) -> Link | Unchecke
         return Unchecked.UNFIT_DC_VOLTAGES
     signs = np.where(np.median(levels[:, known], axis=1, keepdims=True) < 0, -1, 1)  # uc2 may be taken from the middle
     half_v = float(np.median((signs * levels)[:, known].mean(axis=0)))
-    if half_v <= LIVE * frames[:, known.argmax()].std(axis=1).max():
+    some = np.flatnonzero(known)[:: known.sum() // 16 + 1]  # the first alone may hold the charging
+    if half_v <= LIVE * np.median(frames[:, some].std(axis=2), axis=1).max():
         return Unchecked.UNFIT_DC_VOLTAGES
     voltages *= (signs / half_v).astype(np.float32)  # `frames` is a view of them
     times_s = grid.start_s + (hop * np.flatnonzero(known) + length / 2) / grid.rate_hz
