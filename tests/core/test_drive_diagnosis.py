@@ -331,7 +331,7 @@ def test_a_phase_recorded_twice_is_not_judged(without):
     assert "ia, ib show the same current" in wording.finding(diagnosis)
 
 
-@pytest.mark.parametrize("switches", combinations(SWITCHES, 2), ids="".join)
+@pytest.mark.parametrize("switches", list(combinations(SWITCHES, 2)), ids="".join)
 def test_open_switches_are_not_a_clamp_put_on_backwards(switches):
     assert codes(recorded(with_open(balanced(), switches, True), without="ic"))
 
