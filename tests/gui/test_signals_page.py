@@ -81,7 +81,8 @@ def test_zooming_selecting_and_every_plot(qtbot, window, opened, press, tmp_path
     pictures = set()
     for tab in range(4):
         plots.tabs.setCurrentIndex(tab)
-        pictures.add(bytes(plots.tabs.currentWidget().grab().toImage().constBits()))
+        image = plots.tabs.currentWidget().grab().toImage()  # its bits live only as long as it does
+        pictures.add(bytes(image.constBits()))
     assert len(pictures) == 4
 
 

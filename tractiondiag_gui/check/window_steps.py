@@ -108,7 +108,8 @@ def _preview(operator: Operator) -> None:
     try:
         operator.settle()
         expect_drawn(dialog, dialog.windowTitle())
-        if dialog.pages is None or len(set(bytes(dialog.pages.image(0, 400).constBits()))) < 3:
+        image = dialog.pages.image(0, 400) if dialog.pages else None  # its bits live only as long as it does
+        if image is None or len(set(bytes(image.constBits()))) < 3:
             raise CheckFailed(_("Nothing was drawn: {name}").format(name="PDF"))
     finally:
         dialog.close()
