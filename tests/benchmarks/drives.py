@@ -15,7 +15,7 @@ from tractiondiag_core.signals.recording import Channel
 from tractiondiag_core.simulate.drive import FAULTS, LOAD_RANGE, SPEED_RANGE_KMH, Injection, Scenario, simulate
 
 SECONDS = 2.0
-FIRST_SEED = 50_000  # the method was developed on lower ones
+FIRST_SEED = 200_000  # the method was developed on lower ones
 
 
 def scenario(seed, fault=None, size=None):

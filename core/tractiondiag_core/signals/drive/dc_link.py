@@ -42,6 +42,11 @@ class _Excursion:
         return 0 if self.lead * self.peak > 0 else 1
 
     @property
+    def is_of_the_load(self) -> bool:
+        """A change of load moves the sum alone, and a sensor moves the difference as much."""
+        return abs(self.peak) < abs(self.lead) / 4
+
+    @property
     def has_returned(self) -> bool:
         return self.remaining / self.peak < RETURNED
 
@@ -81,7 +86,8 @@ def _drift(link: Link, cycles: Cycles) -> Finding | None:
         sensor = int(np.abs(moved).argmax())
         return _sensor_error(link, sensor, onset_s, grown_s, -excursion.remaining if sensor else excursion.remaining)
     gain, doubt = _ripple_gain(link, sensor, onset_s, grown_s)
-    if abs(gain) > max(LEAST_ERROR, 4 * doubt) and excursion.lead * np.sign(gain) > LEAST_LAG:
+    follows_gain = excursion.lead * np.sign(gain) > LEAST_LAG and not excursion.is_of_the_load
+    if abs(gain) > max(LEAST_ERROR, 4 * doubt) and follows_gain:
         return _finding(link, DriveFault.SENSOR_GAIN, VOLTAGES[sensor], onset_s, gain)
     if is_lasting:
         return _finding(link, DriveFault.DC_LINK_IMBALANCE, "", onset_s, excursion.remaining)
@@ -111,7 +117,7 @@ def _is_hidden_offset(link: Link, excursion: _Excursion, before: Cycles, after: 
     """Both readings lagged and came back, yet the currents now show unequal halves."""
     if not (len(before) and len(after) and excursion.has_returned and abs(excursion.lead) > LEAST_LAG):
         return False
-    if abs(excursion.peak) < abs(excursion.lead) / 2:  # a change of load moves the sum alone
+    if excursion.is_of_the_load:
         return False
     total_left = np.median(link.total[excursion.span.stop - 1 :]) - np.median(link.total[: excursion.onset])
     has_more_harmonics = np.median(after.even_harmonics) > MORE_HARMONICS * np.median(before.even_harmonics)
