@@ -29,7 +29,7 @@ from tractiondiag_core.workflows.signal_exports import lines_export
 
 RecordingPath = Annotated[Path | None, typer.Argument(metavar="FILE", help="A recording, or a folder of them.")]
 SheetPath = Annotated[Path | None, typer.Option("--sheet", metavar="SHEET", help="A sheet that lists recordings.")]
-Rate = Annotated[str, typer.Option("--rate", metavar="HZ", help="The sample rate, where the file does not say.")]
+Rate = Annotated[str, typer.Option("--rate", metavar="HZ", help="The sample rate, in place of the file's own.")]
 ModelPath = Annotated[Path | None, typer.Option("--model", metavar="FILE", help="A model from train-signal.")]
 
 
