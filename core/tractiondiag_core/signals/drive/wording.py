@@ -100,7 +100,7 @@ def next_step(diagnosis: DriveDiagnosis) -> str:
         steps.append(_("Record all three currents too, since a faulty sensor can look the same."))
     if diagnosis.unread and not steps:
         return _("No action is needed for the currents that were checked.")
-    return " ".join(steps) or _("No action is needed.")
+    return sentences(steps) or _("No action is needed.")
 
 
 def unchecked_text(diagnosis: DriveDiagnosis) -> str:
