@@ -6,7 +6,6 @@ import sys
 from pathlib import Path
 
 import platformdirs
-from PySide6.QtCore import QLocale
 from PySide6.QtGui import QFontDatabase, QIcon
 from PySide6.QtWidgets import QApplication
 
@@ -14,14 +13,13 @@ from tractiondiag_core.i18n import Language, set_language
 from tractiondiag_gui.faults import install_error_hook, start_log
 from tractiondiag_gui.garbage import GarbageCollector
 from tractiondiag_gui.main_window import MainWindow
-from tractiondiag_gui.preferences import load_preferences
+from tractiondiag_gui.preferences import load_preferences, system_language
 from tractiondiag_gui.session import Session
-from tractiondiag_resources import FOLDER
+from tractiondiag_resources import BUNDLED_FONT, FOLDER
 
 # Each call from Qt into Python waits this long for a background task to let go of the interpreter.
 _THREAD_SWITCH_S = 0.0002
 _PORTABLE_FOLDER = "TractionDiag data"
-_BUNDLED_FONT = FOLDER / "fonts" / "wqy-microhei.ttc"  # only in frozen builds
 
 
 def data_folder() -> Path:
@@ -38,8 +36,8 @@ def prepare(app: QApplication) -> None:
     app.setApplicationName("TractionDiag")
     app.setStyle("Fusion")
     app.setWindowIcon(QIcon(str(FOLDER / "icon.svg")))
-    if _BUNDLED_FONT.is_file():
-        QFontDatabase.addApplicationFont(str(_BUNDLED_FONT))
+    if BUNDLED_FONT.is_file():
+        QFontDatabase.addApplicationFont(str(BUNDLED_FONT))
 
 
 def start_window(app: QApplication, folder: Path) -> MainWindow:
@@ -88,7 +86,6 @@ def _check(arguments: argparse.Namespace) -> int:
 
     app = QApplication(sys.argv[:1])
     prepare(app)
-    system = Language.CHINESE if QLocale.system().uiLanguages()[0].startswith("zh") else Language.ENGLISH
     chosen = arguments.language or load_preferences(data_folder() / "preferences.json").language
-    set_language(Language(chosen or system))
+    set_language(Language(chosen or system_language()))
     return check_installation(app, arguments.report, arguments.scratch)

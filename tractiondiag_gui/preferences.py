@@ -5,6 +5,7 @@ from pathlib import Path
 
 import msgspec
 from msgspec import Struct, field
+from PySide6.QtCore import QLocale
 
 from tractiondiag_core.errors import FileError
 from tractiondiag_core.files import write_file
@@ -44,3 +45,7 @@ def save_preferences(path: Path, preferences: Preferences) -> None:
         write_file(path, msgspec.json.encode(preferences))
     except FileError as error:
         _log.warning("Preferences were not saved: %s", error)
+
+
+def system_language() -> Language:
+    return Language.CHINESE if QLocale.system().uiLanguages()[0].startswith("zh") else Language.ENGLISH

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QLocale, QObject, QTimer, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from tractiondiag_core.errors import UserError
 from tractiondiag_core.history.backups import SUFFIX
@@ -17,7 +17,7 @@ from tractiondiag_core.signals.model.signal_model import SignalModel
 from tractiondiag_core.workflows.labelling import Labelled
 from tractiondiag_core.workflows.models import SIGNAL_SHELF
 from tractiondiag_core.workflows.oil_file import DiagnosedFile
-from tractiondiag_gui.preferences import load_preferences, save_preferences
+from tractiondiag_gui.preferences import load_preferences, save_preferences, system_language
 
 T = TypeVar("T")
 
@@ -47,8 +47,7 @@ class Session(QObject):
 
     @property
     def language(self) -> Language:
-        system_is_chinese = QLocale.system().uiLanguages()[0].startswith("zh")
-        return self.preferences.language or (Language.CHINESE if system_is_chinese else Language.ENGLISH)
+        return self.preferences.language or system_language()
 
     @property
     def workspace(self) -> Workspace:

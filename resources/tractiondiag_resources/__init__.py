@@ -3,3 +3,4 @@
 from pathlib import Path
 
 FOLDER = Path(__file__).parent
+BUNDLED_FONT = FOLDER / "fonts" / "wqy-microhei.ttc"  # only the standalone program has it

@@ -238,7 +238,7 @@ def test_a_bundled_font_is_registered(qapp, monkeypatch):
     font = next(filter(Path.is_file, CHINESE_FONTS), None) or pytest.skip("no Chinese font is installed")
     added, add = [], QFontDatabase.addApplicationFont
     monkeypatch.setattr(QFontDatabase, "addApplicationFont", lambda name: added.append(add(name)))
-    monkeypatch.setattr(app, "_BUNDLED_FONT", font)
+    monkeypatch.setattr(app, "BUNDLED_FONT", font)
     app.prepare(qapp)
     assert QFontDatabase.applicationFontFamilies(added[0])
     QFontDatabase.removeApplicationFont(added[0])

@@ -13,7 +13,7 @@ from tractiondiag_core.formats.grid import Row, Sheet, Unreadable, check_size
 from tractiondiag_core.i18n import _
 from tractiondiag_core.progress import Progress
 
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252")
+ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252")
 _SEPARATORS = "\t;,|，"  # the earlier wins a tie, since commas also stand inside numbers
 _DECLARED_SEPARATOR = re.compile(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
 _NOT_A_TABLE = re.compile(r"\s*(?:%PDF|\{\\rtf|<[?!]|<html|<table|<meta|MIME-Version)", re.IGNORECASE)
@@ -33,7 +33,7 @@ def read_delimited(data: bytes, progress: Progress) -> Sheet:
 
 def _decoded(data: bytes) -> str:
     # Every byte is examined: the first Chinese character may come after years of plain numbers.
-    found = chardet.detect(data, max_bytes=len(data) or 1, include_encodings=_ENCODINGS)["encoding"]
+    found = chardet.detect(data, max_bytes=len(data) or 1, include_encodings=ENCODINGS)["encoding"]
     text = data.decode(found, errors="replace") if found else "\0"
     if "\0" in text or _NOT_A_TABLE.match(text):
         raise Unreadable(

@@ -4,11 +4,10 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QDoubleSpinBox, QWidget
 
 from tractiondiag_core.errors import UserError
-from tractiondiag_core.findings import Verdict
 from tractiondiag_core.i18n import _, capitalised
 from tractiondiag_core.reports.content import Column, Section, Table, Text
-from tractiondiag_core.signals.drive import wording
-from tractiondiag_core.signals.drive.diagnosis import DriveFault, Finding
+from tractiondiag_core.signals.drive.diagnosis import DriveFault
+from tractiondiag_core.signals.judgement import fault_words
 from tractiondiag_core.simulate.drive import (
     FAULTS,
     LOAD_RANGE,
@@ -30,7 +29,9 @@ class SimulationDialog(Dialog):
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, _("Simulate the CRH2 drive"), 660, 620)
-        self.fault = Choice({None: _("No fault"), **{code: _fault_name(code) for code in FAULTS}}, FAULTS[0])
+        self.fault = Choice(
+            {None: _("No fault"), **{code: capitalised(fault_words(code)) for code in FAULTS}}, FAULTS[0]
+        )
         self.fault.on_chosen(self._adapt)
         self.size_percent = _number(100 * Injection.size, -90, 100, "%")
         self.at, self.ramp = _number(Injection.at_s, 0, MOST_SECONDS, "s", 2), _number(0, 0, MOST_SECONDS, "s", 2)
@@ -89,11 +90,6 @@ def _number(value: float, least: float, most: float, unit: str, decimals: int = 
     box.setButtonSymbols(QDoubleSpinBox.ButtonSymbols.NoButtons)
     box.setValue(value)
     return box
-
-
-def _fault_name(code: str) -> str:
-    fault, _colon, part = code.partition(":")
-    return capitalised(wording.title(Finding(DriveFault(fault), part, Verdict.ACT, 0, None)))
 
 
 def _parameter_section() -> Section:

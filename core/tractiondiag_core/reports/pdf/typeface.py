@@ -11,11 +11,11 @@ from reportlab.pdfbase.ttfonts import TTFont
 
 from tractiondiag_core.errors import UserError
 from tractiondiag_core.i18n import _
-from tractiondiag_resources import FOLDER
+from tractiondiag_resources import BUNDLED_FONT
 
 _WINDOWS_FONTS = Path(os.environ.get("WINDIR", "C:/Windows")) / "Fonts"
 CHINESE_FONTS = (
-    FOLDER / "fonts" / "wqy-microhei.ttc",  # only the standalone program has it
+    BUNDLED_FONT,
     Path("/usr/share/fonts/truetype/wqy/wqy-microhei.ttc"),
     Path("/usr/share/fonts/wqy-microhei-fonts/wqy-microhei.ttc"),
     Path("/usr/share/fonts/wenquanyi/wqy-microhei/wqy-microhei.ttc"),
